@@ -1,0 +1,87 @@
+"""Installs the compiler, libraries and Python tools into the user's cache, and prints the folder.
+
+Needs only Python's standard library and no root. Each part is installed once per set of pins.
+"""
+
+import argparse
+import fcntl
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+import venv
+from collections.abc import Callable
+from pathlib import Path
+
+SCRIPTS = Path(__file__).resolve().parent
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lochan"
+INSTALLERS = ["py-rattler==0.30.*", "unearth==0.19.*"]
+# Its own metadata demands the full `pyspark`, with a JVM; the client is all that it needs here.
+DELTA_SPARK = "delta-spark==4.4.1"
+
+
+def run(*command: str | Path) -> None:
+    subprocess.run(command, check=True, stdout=sys.stderr)
+
+
+def pip_install(environment: Path, *arguments: str) -> None:
+    run(environment / "bin/python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *arguments)
+
+
+def read_pins(name: str) -> list[str]:
+    lines = (SCRIPTS / name).read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def install_duckdb_header(installers: Path, prefix: Path, pins: list[str]) -> None:
+    """conda-forge's libduckdb has no header, so take it from the source archive of the same version."""
+    version = next(pin.partition("==")[2] for pin in pins if pin.startswith("libduckdb "))
+    run(installers / "bin/unearth", "--no-binary", "--download", installers, f"duckdb=={version}")
+    with tarfile.open(installers / f"duckdb-{version}.tar.gz") as archive:
+        header = archive.extractfile(f"duckdb-{version}/external/duckdb/src/include/duckdb.h")
+        assert header is not None
+        (prefix / "include/duckdb.h").write_bytes(header.read())
+
+
+def install_toolchain(prefix: Path, pins: list[str]) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        installers = Path(folder)
+        venv.create(installers, with_pip=True)
+        pip_install(installers, *INSTALLERS)
+        run(installers / "bin/python", SCRIPTS / "install_toolchain.py", prefix, *pins)
+        install_duckdb_header(installers, prefix, pins)
+
+
+def install_python(prefix: Path, pins: list[str]) -> None:
+    venv.create(prefix, with_pip=True, symlinks=True)
+    pip_install(prefix, *(pin for pin in pins if pin != DELTA_SPARK))
+    pip_install(prefix, "--no-deps", DELTA_SPARK)
+
+
+def provide(name: str, pins: list[str], install: Callable[[Path, list[str]], None]) -> Path:
+    prefix = CACHE / f"{name}-{hashlib.sha256(' '.join(pins).encode()).hexdigest()[:12]}"
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with (CACHE / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (prefix / "installed").exists():
+            print(f"Installing into {prefix}; this happens once.", file=sys.stderr)
+            shutil.rmtree(prefix, ignore_errors=True)
+            install(prefix, pins)
+            (prefix / "installed").touch()
+    return prefix
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["toolchain", "python"])
+    if parser.parse_args().part == "toolchain":
+        print(provide("env", read_pins("toolchain.txt"), install_toolchain))
+    else:
+        print(provide("python", [*read_pins("requirements.txt"), DELTA_SPARK], install_python))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,50 @@
+#include "base/error.h"
+
+#include <algorithm>
+
+#include "base/sql_state.h"
+
+namespace lochan {
+namespace {
+
+size_t count_characters(std::string_view text) {
+    return std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
+}
+
+}  // namespace
+
+Error::Error(std::string_view error_class, std::string message, Span span)
+    : class_(error_class), message_(std::move(message)), text_(fmt("[{}] {}", class_, message_)), span_(span) {
+    if (!sql_state().empty()) text_ += fmt(" SQLSTATE: {}", sql_state());
+}
+
+std::string_view Error::sql_state() const {
+    return sql_state_of(class_);
+}
+
+void Error::locate(Span span) {
+    if (span_.empty()) span_ = span;
+}
+
+void Error::show_in(std::string_view source, uint32_t first_line) {
+    if (shown_ || span_.empty() || span_.begin > source.size()) return;
+    shown_ = true;
+    const std::string_view before = source.substr(0, span_.begin);
+    const size_t line_begin = before.rfind('\n') + 1;
+    const size_t line_end = std::min(source.find('\n', span_.begin), source.size());
+    const size_t column = count_characters(before.substr(line_begin));
+    const size_t width = count_characters(source.substr(span_.begin, std::min<size_t>(span_.end, line_end) - span_.begin));
+    text_ += fmt("\nAt line {}, column {}:\n  {}\n  {}{}", first_line + std::ranges::count(before, '\n'), column + 1,
+                 replace_all(source.substr(line_begin, line_end - line_begin), "\t", " "), std::string(column, ' '),
+                 std::string(std::max<size_t>(width, 1), '^'));
+}
+
+void refuse(std::string_view feature, Span span) {
+    fail_at(span, "NOT_IMPLEMENTED", "Lochan does not support {}.", feature);
+}
+
+void ensure(bool holds, std::string_view invariant) {
+    if (!holds) fail("INTERNAL_ERROR", "This is a fault in Lochan; please report it. Expected: {}.", invariant);
+}
+
+}  // namespace lochan
