@@ -18,9 +18,7 @@ Error::Error(std::string_view error_class, std::string message, Span span)
     if (!sql_state().empty()) text_ += fmt(" SQLSTATE: {}", sql_state());
 }
 
-std::string_view Error::sql_state() const {
-    return sql_state_of(class_);
-}
+std::string_view Error::sql_state() const { return sql_state_of(class_); }
 
 void Error::locate(Span span) {
     if (span_.empty()) span_ = span;
@@ -33,7 +31,8 @@ void Error::show_in(std::string_view source, uint32_t first_line) {
     const size_t line_begin = before.rfind('\n') + 1;
     const size_t line_end = std::min(source.find('\n', span_.begin), source.size());
     const size_t column = count_characters(before.substr(line_begin));
-    const size_t width = count_characters(source.substr(span_.begin, std::min<size_t>(span_.end, line_end) - span_.begin));
+    const size_t width =
+        count_characters(source.substr(span_.begin, std::min<size_t>(span_.end, line_end) - span_.begin));
     text_ += fmt("\nAt line {}, column {}:\n  {}\n  {}{}", first_line + std::ranges::count(before, '\n'), column + 1,
                  replace_all(source.substr(line_begin, line_end - line_begin), "\t", " "), std::string(column, ' '),
                  std::string(std::max<size_t>(width, 1), '^'));

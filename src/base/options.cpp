@@ -17,7 +17,8 @@ int64_t parse_int_option(std::string_view key, std::string_view value) {
     int64_t number = 0;
     const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
     if (error != std::errc() || end != digits.end()) {
-        fail("INVALID_CONF_VALUE.TYPE_MISMATCH", "The value '{}' of \"{}\" is invalid. Use a whole number.", value, key);
+        fail("INVALID_CONF_VALUE.TYPE_MISMATCH", "The value '{}' of \"{}\" is invalid. Use a whole number.", value,
+             key);
     }
     return number;
 }

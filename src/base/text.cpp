@@ -9,13 +9,9 @@
 namespace lochan {
 namespace {
 
-char lower_char(char c) {
-    return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ('a' - 'A')) : c;
-}
+char lower_char(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ('a' - 'A')) : c; }
 
-char upper_char(char c) {
-    return c >= 'a' && c <= 'z' ? static_cast<char>(c - ('a' - 'A')) : c;
-}
+char upper_char(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - ('a' - 'A')) : c; }
 
 size_t edit_distance(std::string_view a, std::string_view b) {
     std::vector<size_t> row(b.size() + 1);
@@ -54,9 +50,7 @@ Utf8Sequence first_sequence(std::string_view bytes) {
 
 }  // namespace
 
-std::string detail::format_text(std::string_view pattern, std::format_args args) {
-    return std::vformat(pattern, args);
-}
+std::string detail::format_text(std::string_view pattern, std::format_args args) { return std::vformat(pattern, args); }
 
 std::string ascii_lower(std::string_view text) {
     std::string out(text);
@@ -108,9 +102,7 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
     return out.append(text);
 }
 
-std::string quote_name(std::string_view name) {
-    return "`" + replace_all(name, "`", "``") + "`";
-}
+std::string quote_name(std::string_view name) { return "`" + replace_all(name, "`", "``") + "`"; }
 
 std::string quote_name(std::span<const std::string> parts) {
     return join(parts, ".", [](std::string_view part) { return quote_name(part); });
@@ -129,9 +121,7 @@ std::vector<std::string> nearest_names(std::string_view wanted, std::vector<std:
     return candidates;
 }
 
-bool is_valid_utf8(std::string_view bytes) {
-    return simdjson::validate_utf8(bytes);
-}
+bool is_valid_utf8(std::string_view bytes) { return simdjson::validate_utf8(bytes); }
 
 std::string repair_utf8(std::string_view bytes) {
     std::string out;

@@ -34,8 +34,10 @@ Json to_json(const Type& type) {
     for (const Field& field : type.children()) {
         Json metadata = Json::object();
         for (const auto& [key, value] : field.metadata) metadata[key] = Json::parse(value);
-        fields.push_back(
-            {{"name", field.name}, {"type", to_json(field.type)}, {"nullable", field.nullable}, {"metadata", metadata}});
+        fields.push_back({{"name", field.name},
+                          {"type", to_json(field.type)},
+                          {"nullable", field.nullable},
+                          {"metadata", metadata}});
     }
     return {{"type", "struct"}, {"fields", fields}};
 }
@@ -49,7 +51,8 @@ const std::map<std::string, Type>& named_types() {
             if (!type.is_nested()) by_name.emplace(scalar_name(type), type);
         }
         for (int start = 0; start <= static_cast<int>(IntervalUnit::Second); ++start) {
-            const auto last = start <= static_cast<int>(IntervalUnit::Month) ? IntervalUnit::Month : IntervalUnit::Second;
+            const auto last =
+                start <= static_cast<int>(IntervalUnit::Month) ? IntervalUnit::Month : IntervalUnit::Second;
             for (int end = start; end <= static_cast<int>(last); ++end) {
                 const Type type = Type::interval(static_cast<IntervalUnit>(start), static_cast<IntervalUnit>(end));
                 by_name.emplace(type.to_string(), type);
@@ -84,7 +87,8 @@ Type from_json(const Json& json) {
     if (kind == "udt") return from_json(json.at("sqlType"));
     Schema fields;
     for (const Json& entry : json.at("fields")) {
-        Field& field = fields.emplace_back(entry.at("name"), from_json(entry.at("type")), entry.value("nullable", true));
+        Field& field =
+            fields.emplace_back(entry.at("name"), from_json(entry.at("type")), entry.value("nullable", true));
         const Json metadata = entry.value("metadata", Json::object());
         for (const auto& [key, value] : metadata.items()) field.metadata[key] = value.dump();
     }
@@ -93,9 +97,7 @@ Type from_json(const Json& json) {
 
 }  // namespace
 
-std::string type_to_json(const Type& type) {
-    return to_json(type).dump();
-}
+std::string type_to_json(const Type& type) { return to_json(type).dump(); }
 
 Type type_from_json(std::string_view json) {
     try {

@@ -97,9 +97,7 @@ Type Type::map(Type key, Type value, bool value_contains_null) {
     return nested(TypeKind::Map, {{"key", std::move(key), false}, {"value", std::move(value), value_contains_null}});
 }
 
-Type Type::structure(Schema fields) {
-    return nested(TypeKind::Struct, std::move(fields));
-}
+Type Type::structure(Schema fields) { return nested(TypeKind::Struct, std::move(fields)); }
 
 Type Type::nested(TypeKind kind, Schema children) {
     Type type(kind);
@@ -112,21 +110,13 @@ const Schema& Type::children() const {
     return children_ ? *children_ : none;
 }
 
-const Type& Type::element() const {
-    return children().at(0).type;
-}
+const Type& Type::element() const { return children().at(0).type; }
 
-const Type& Type::key() const {
-    return children().at(0).type;
-}
+const Type& Type::key() const { return children().at(0).type; }
 
-const Type& Type::value() const {
-    return children().at(1).type;
-}
+const Type& Type::value() const { return children().at(1).type; }
 
-bool Type::contains_null() const {
-    return children().at(is(TypeKind::Map) ? 1 : 0).nullable;
-}
+bool Type::contains_null() const { return children().at(is(TypeKind::Map) ? 1 : 0).nullable; }
 
 bool Type::contains(TypeKind kind) const {
     return is(kind) || std::ranges::any_of(children(), [&](const Field& child) { return child.type.contains(kind); });

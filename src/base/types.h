@@ -48,7 +48,8 @@ inline constexpr int kMaxDecimalPrecision = 38;
 struct Field;
 using Schema = std::vector<Field>;
 
-/// A Spark data type: immutable and cheap to copy. A kind without parameters converts by itself: `Type t = TypeKind::Int`.
+/// A Spark data type: immutable and cheap to copy. A kind without parameters converts by itself: `Type t =
+/// TypeKind::Int`.
 class Type {
 public:
     Type(TypeKind kind = TypeKind::Null);

@@ -40,8 +40,6 @@ std::weak_ordering Value::operator<=>(const Value& other) const {
     return std::visit(compare, data_);
 }
 
-bool Value::operator==(const Value& other) const {
-    return std::is_eq(*this <=> other);
-}
+bool Value::operator==(const Value& other) const { return std::is_eq(*this <=> other); }
 
 }  // namespace lochan

@@ -14,7 +14,8 @@ enum class Kind : uint8_t { Scalar, Aggregate, Window, Generator };
 struct Function {
     /// Its name, then its aliases, with spaces between.
     std::string_view names;
-    /// Such as "str, pos[, len]" or "expr1, ...". It fixes the number of arguments, and their names for `name => value`.
+    /// Such as "str, pos[, len]" or "expr1, ...". It fixes the number of arguments, and their names for `name =>
+    /// value`.
     std::string_view parameters;
     std::string_view description;
     /// An expression that uses it; a test runs each.

@@ -15,7 +15,8 @@ std::string value_fingerprint(const Value& value, const Type& type) {
         case TypeKind::Float:
         case TypeKind::Double: return fmt("{}", std::bit_cast<uint64_t>(value.as_double()));
         case TypeKind::Decimal:
-            return fmt("{}/{}", static_cast<int64_t>(value.as_decimal() >> 64), static_cast<uint64_t>(value.as_decimal()));
+            return fmt("{}/{}", static_cast<int64_t>(value.as_decimal() >> 64),
+                       static_cast<uint64_t>(value.as_decimal()));
         case TypeKind::String:
         case TypeKind::Binary: return fmt("{}'{}", value.as_string().size(), value.as_string());
         case TypeKind::CalendarInterval:
@@ -85,7 +86,8 @@ ExprPtr native(std::string pattern, Exprs children, Type type) {
 ExprPtr kernel(engine::Kernel::Run run, Exprs children, Type type, bool deterministic) {
     engine::Kernel function{.result_type = type, .run = std::move(run), .deterministic = deterministic};
     for (const ExprPtr& child : children) function.argument_types.push_back(child->type);
-    Expr expr = over(KernelCall{std::make_shared<engine::Kernel>(std::move(function))}, std::move(children), std::move(type));
+    Expr expr =
+        over(KernelCall{std::make_shared<engine::Kernel>(std::move(function))}, std::move(children), std::move(type));
     expr.deterministic = deterministic;
     return std::make_shared<Expr>(std::move(expr));
 }

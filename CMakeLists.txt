@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.30)
+project(lochan VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LINKER_TYPE MOLD)
+set(CMAKE_LINK_DEPENDS_USE_LINKER OFF)
+
+# gRPC's build links only with NDEBUG; our own invariants use `ensure`, which stays on.
+add_compile_definitions(NDEBUG)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror)
+add_link_options(LINKER:--as-needed)
+
+include(cmake/parts.cmake)
+
+# From the bottom up: a part can use only those before it.
+foreach(part base storage engine parquet plan functions csv json table delta iceberg catalog sql lower analyzer
+             files session ingest cli connect)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt)
+        add_subdirectory(src/${part})
+    endif()
+endforeach()
+
+add_subdirectory(tests/unit)

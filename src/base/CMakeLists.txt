@@ -1,0 +1,2 @@
+find_package(simdjson CONFIG REQUIRED)
+lochan_part(base LIBRARIES simdjson::simdjson)

@@ -1,0 +1,1 @@
+lochan_part(engine USES base LIBRARIES duckdb)

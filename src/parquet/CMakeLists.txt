@@ -1,0 +1,1 @@
+lochan_part(parquet USES engine storage LIBRARIES snappy zstd z)

@@ -1,0 +1,35 @@
+#include "storage/storage.h"
+
+namespace lochan::storage {
+
+std::string Storage::read_all(const std::string& path) {
+    const auto file = open(path);
+    std::string bytes(file->size(), '\0');
+    bytes.resize(file->read(0, bytes.data(), bytes.size()));
+    return bytes;
+}
+
+std::vector<Entry> Storage::list_recursively(const std::string& folder) {
+    std::vector<Entry> files;
+    for (Entry& entry : list(folder)) {
+        if (entry.is_folder) {
+            std::ranges::move(list_recursively(entry.path), std::back_inserter(files));
+        } else {
+            files.push_back(std::move(entry));
+        }
+    }
+    return files;
+}
+
+void Storage::remove_recursively(const std::string& path) {
+    for (const Entry& entry : list(path)) {
+        if (entry.is_folder) {
+            remove_recursively(entry.path);
+        } else {
+            remove(entry.path);
+        }
+    }
+    remove(path);
+}
+
+}  // namespace lochan::storage

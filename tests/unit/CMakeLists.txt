@@ -1,0 +1,17 @@
+find_package(GTest CONFIG REQUIRED)
+
+# One program for each part, from the folder of its name: test_delta, test_csv ...
+add_custom_target(unit_tests)
+get_property(parts GLOBAL PROPERTY LOCHAN_PARTS)
+foreach(part ${parts})
+    file(GLOB sources CONFIGURE_DEPENDS ${part}/*.cpp)
+    if(sources)
+        add_executable(test_${part} EXCLUDE_FROM_ALL ${sources})
+        set_target_properties(test_${part} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+        target_include_directories(test_${part} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+        target_compile_definitions(test_${part} PRIVATE LOCHAN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+        target_compile_options(test_${part} PRIVATE -O0)
+        target_link_libraries(test_${part} PRIVATE lochan_${part} GTest::gtest_main)
+        add_dependencies(unit_tests test_${part})
+    endif()
+endforeach()
