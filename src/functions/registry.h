@@ -34,6 +34,10 @@ struct Family {
 
 std::span<const Family> all_families();
 
+/// For the families of higher parts, such as JSON. Call it before any other thread uses the registry; a maker that is
+/// already known is ignored.
+void add_family(Family (*make)());
+
 /// By any of its names, in any case; nullptr if there is none.
 const Function* find_function(std::string_view name);
 

@@ -1,0 +1,1 @@
+#include "functions/decimal.h"

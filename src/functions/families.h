@@ -1,0 +1,37 @@
+#pragma once
+
+#include "functions/registry.h"
+
+/// Each is defined in the file of its name under families/. To split a family, declare another maker here that gives
+/// the same `Family::name`, and list it in registry.cpp.
+namespace lochan::functions {
+
+Family arithmetic_family();
+Family math_family();
+Family rounding_family();
+Family predicate_family();
+Family conditional_family();
+Family conversion_family();
+Family number_format_family();
+Family datetime_field_family();
+Family datetime_arithmetic_family();
+Family datetime_conversion_family();
+Family interval_family();
+Family bitwise_family();
+Family misc_family();
+Family variant_family();
+
+Family string_family();
+Family regex_family();
+Family url_family();
+Family hash_family();
+Family array_family();
+Family map_family();
+Family struct_family();
+Family collection_family();
+Family lambda_family();
+Family generator_family();
+Family aggregate_family();
+Family window_family();
+
+}  // namespace lochan::functions
