@@ -1,0 +1,1 @@
+#include "delta/format.h"

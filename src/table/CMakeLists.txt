@@ -1,0 +1,1 @@
+lochan_part(table USES parquet plan functions)

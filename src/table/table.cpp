@@ -1,0 +1,77 @@
+#include "table/table.h"
+
+#include <numeric>
+
+namespace lochan::table {
+
+std::optional<uint64_t> DataFile::live_rows() const {
+    if (!rows || !masked) return rows;
+    if (!masked_rows) return std::nullopt;
+    return *rows - *masked_rows;
+}
+
+uint64_t total_size(const Files& files) {
+    uint64_t total = 0;
+    for (const FilePtr& file : files) total += file->size;
+    return total;
+}
+
+std::optional<uint64_t> total_live_rows(const Files& files) {
+    uint64_t total = 0;
+    for (const FilePtr& file : files) {
+        const auto rows = file->live_rows();
+        if (!rows) return std::nullopt;
+        total += *rows;
+    }
+    return total;
+}
+
+Match Snapshot::match(const DataFile& file, const Predicate& filter) const {
+    const std::vector<ColumnPath> columns = filter.columns();
+    const std::vector<ColumnRange> known = ranges(file, columns);
+    return table::match(filter, [&](const ColumnPath& column) -> const ColumnRange& {
+        return known[static_cast<size_t>(std::ranges::find(columns, column) - columns.begin())];
+    });
+}
+
+engine::Types Snapshot::scan_types(const ScanRequest& request) const {
+    engine::Types types;
+    for (const size_t column : request.columns) types.push_back(schema()[column].type);
+    if (request.with_position) types.insert(types.end(), 2, TypeKind::Long);
+    if (request.with_lineage) types.insert(types.end(), 2, TypeKind::Long);
+    return types;
+}
+
+std::unique_ptr<engine::Source> Snapshot::read(engine::Engine& engine, const ScanRequest& request) const {
+    engine::Query query;
+    query.types = scan_types(request);
+    query.text = "SELECT * FROM " + scan_sql(query, request);
+    return engine.run(std::move(query));
+}
+
+std::vector<size_t> Snapshot::all_columns() const {
+    std::vector<size_t> columns(schema().size());
+    std::iota(columns.begin(), columns.end(), 0);
+    return columns;
+}
+
+Files Transaction::read_files(const Predicate& filter) {
+    Files files = snapshot()->files(filter);
+    record_read(filter, files);
+    return files;
+}
+
+SnapshotPtr Transaction::commit(const Operation& operation) {
+    CommitResult result = try_commit(operation);
+    if (result.error) throw Error(*result.error);
+    return result.snapshot;
+}
+
+SnapshotPtr Table::at_ref(const std::string& name) {
+    fail("UNSUPPORTED_FEATURE.TIME_TRAVEL",
+         "A {} table has no branches or tags, so '{}' names no version. Give a number.", format(), name);
+}
+
+std::optional<Rows> Table::metadata_table(std::string_view /*name*/) { return std::nullopt; }
+
+}  // namespace lochan::table
