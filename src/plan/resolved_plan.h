@@ -152,9 +152,8 @@ struct Reference {};
 /// with this `id` stands for the rows of the round before.
 struct Recursion {
     ColumnId id;
-    /// More rounds or rows than these is an error.
-    int64_t max_rounds;
-    std::optional<int64_t> max_rows;
+    /// More rounds than these is an error.
+    std::optional<int64_t> max_rounds;
 };
 
 struct PreviousRound {

@@ -1,0 +1,111 @@
+#include <algorithm>
+
+#include "lower/lowering.h"
+#include "plan/build.h"
+
+namespace lochan::lower {
+namespace {
+
+/// Adding zero turns -0.0 into 0.0, as Spark does to a key.
+std::string key_sql(const std::string& sql, const Type& type) {
+    return type.is_floating() ? fmt("({} + CAST(0 AS {}))", sql, engine::type_sql(type)) : sql;
+}
+
+std::string group_by_first(size_t count) {
+    std::string clause;
+    for (size_t i = 1; i <= count; ++i) clause += fmt("{}{}", i == 1 ? " GROUP BY " : ", ", i);
+    return clause;
+}
+
+}  // namespace
+
+Select Lowering::lower(const resolved::Group& node, const Plan& plan, const Demand& demand) {
+    Exprs values;
+    for (const resolved::Definition& key : node.keys) values.push_back(key.value);
+    resolved::Definitions aggregates;
+    for (const resolved::Definition& aggregate : node.aggregates) {
+        if (!demand.columns.contains(aggregate.id)) continue;
+        aggregates.push_back(aggregate);
+        values.push_back(aggregate.value);
+    }
+    Demand of_input;
+    for (const ExprPtr& value : values) add_columns_read(value, of_input.columns);
+    if (node.sets.empty() && !node.keys.empty()) of_input.filters = demand.filters;
+
+    Select select = lower(*plan.inputs[0], of_input);
+    prepare(select, values, of_input.columns, {});
+    std::vector<std::string> keys;
+    for (const resolved::Definition& key : node.keys)
+        keys.push_back(key_sql(print(key.value, select), key.value->type));
+
+    std::string clause = group_by_first(keys.size());
+    if (!node.sets.empty()) {
+        // GROUPING SETS cannot number its keys, so give them names.
+        std::vector<ColumnId> key_ids;
+        for (const std::string& key : keys) {
+            key_ids.push_back(resolved::new_column_id());
+            select.columns[key_ids.back()] = {.sql = key, .computed = true};
+            of_input.columns.insert(key_ids.back());
+        }
+        select = close(select, of_input.columns);
+        for (size_t i = 0; i < keys.size(); ++i) keys[i] = select.columns.at(key_ids[i]).sql;
+        const auto set_sql = [&](const std::vector<size_t>& set) {
+            return "(" + join(set, ", ", [&](size_t key) { return keys[key]; }) + ")";
+        };
+        clause = fmt(" GROUP BY GROUPING SETS ({})", join(node.sets, ", ", set_sql));
+    }
+
+    Items items;
+    for (size_t i = 0; i < keys.size(); ++i) items.emplace_back(node.keys[i].id, keys[i]);
+    scopes_.push_back(&select);
+    for (const resolved::Definition& aggregate : aggregates) {
+        items.emplace_back(aggregate.id, print_aggregate(*aggregate.value, select.order_keys_sql()));
+    }
+    scopes_.pop_back();
+    if (!node.sets.empty()) {
+        items.emplace_back(node.grouping_id,
+                           fmt("CAST({} AS BIGINT)", keys.empty() ? "0" : "grouping(" + join(keys, ", ") + ")"));
+        // Spark gives no row for the empty set when there is no input.
+        clause += " HAVING count(*) > 0";
+    }
+    if (items.empty()) items.emplace_back(resolved::new_column_id(), "count(*)");
+    return close_with(select, items, clause);
+}
+
+Select Lowering::lower(const resolved::Deduplicate& node, const Plan& plan, const Demand& demand) {
+    ColumnIds key_columns;
+    for (const ExprPtr& key : node.keys) {
+        if (const auto* read = key->as<resolved::Column>()) key_columns.insert(read->id);
+    }
+    Demand of_input{demand.columns};
+    for (const ExprPtr& key : node.keys) add_columns_read(key, of_input.columns);
+    for (const ExprPtr& filter : demand.filters) {
+        if (std::ranges::includes(key_columns, columns_read(filter))) of_input.filters.push_back(filter);
+    }
+
+    Select select = lower(*plan.inputs[0], of_input);
+    if (node.keys.empty()) return close(select, demand.columns, select.order_by_sql() + " LIMIT 1");
+    prepare(select, node.keys, of_input.columns, {});
+    std::vector<ColumnId> others;
+    for (const auto& [id, column] : select.columns) {
+        if (demand.columns.contains(id) && !key_columns.contains(id)) others.push_back(id);
+    }
+    if (!others.empty() && !select.order.empty()) {
+        const std::string first_in_order =
+            fmt(" QUALIFY row_number() OVER (PARTITION BY {} ORDER BY {}) = 1",
+                join(node.keys, ", ", [&](const ExprPtr& key) { return print(key, select); }), select.order_keys_sql());
+        select.order.clear();
+        return close(select, demand.columns, first_in_order);
+    }
+
+    Items items;
+    for (const ExprPtr& key : node.keys) {
+        const auto* read = key->as<resolved::Column>();
+        items.emplace_back(read != nullptr ? read->id : resolved::new_column_id(),
+                           key_sql(print(key, select), key->type));
+    }
+    for (const ColumnId id : others) items.emplace_back(id, fmt("first({})", select.columns.at(id).sql));
+    return close_with(select, items, group_by_first(node.keys.size()));
+}
+
+}  // namespace lochan::lower

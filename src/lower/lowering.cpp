@@ -1,0 +1,135 @@
+#include "lower/lowering.h"
+
+#include <numeric>
+
+#include "lower/lower.h"
+#include "plan/resolved_build.h"
+
+namespace lochan::lower {
+
+engine::Query to_query(const PlanPtr& plan, engine::Engine& engine) {
+    engine::Query query;
+    query.text = Lowering(query, engine).statement(plan);
+    query.types = engine::types_of(plan->schema());
+    return query;
+}
+
+void add_columns_read(const ExprPtr& expr, ColumnIds& ids) {
+    const auto add = [&](const Expr& part) {
+        if (const auto* read = part.as<resolved::Column>()) ids.insert(read->id);
+    };
+    resolved::for_each_part(expr, [&](const Expr& part) {
+        add(part);
+        const auto* subquery = part.as<resolved::Subquery>();
+        if (subquery == nullptr) return;
+        resolved::for_each_node(subquery->plan, [&](const Plan& node) {
+            resolved::for_each_expression(node, [&](const ExprPtr& inner) { resolved::for_each_part(inner, add); });
+        });
+    });
+}
+
+ColumnIds columns_read(const ExprPtr& expr) {
+    ColumnIds ids;
+    add_columns_read(expr, ids);
+    return ids;
+}
+
+std::string Lowering::statement(const PlanPtr& root) {
+    resolved::for_each_node(root, [&](const Plan& node) {
+        if (node.as<resolved::Reference>() != nullptr) ++reference_counts_[node.inputs[0].get()];
+    });
+    const std::string body = output_sql(*root, "c");
+    return shared_definitions_.empty() ? body : fmt("WITH {} {}", join(shared_definitions_, ", "), body);
+}
+
+Select Lowering::lower(const Plan& plan, const Demand& demand) {
+    return std::visit([&](const auto& node) { return lower(node, plan, demand); }, plan.node);
+}
+
+std::string Lowering::new_name(char prefix) { return prefix + std::to_string(++names_); }
+
+Select Lowering::open(std::string from, const std::vector<ColumnId>& ids, const std::vector<std::string>& names) {
+    Select select{.from = std::move(from)};
+    const size_t origin = ++names_;
+    for (size_t i = 0; i < ids.size(); ++i) select.columns[ids[i]] = {names[i], {origin}};
+    return select;
+}
+
+Select Lowering::close(const Select& select, const ColumnIds& ids, std::string_view clauses) {
+    ColumnIds keys;
+    for (const OrderKey& key : select.order) keys.insert(key.column);
+    std::vector<ColumnId> kept;
+    std::vector<std::string> names;
+    std::vector<std::string> items;
+    std::set<std::string_view> listed;
+    for (const auto& [id, column] : select.columns) {
+        if (!ids.contains(id) && !keys.contains(id)) continue;
+        kept.push_back(id);
+        if (column.computed) {
+            names.push_back(new_name());
+            items.push_back(column.sql + " AS " + names.back());
+        } else {
+            names.push_back(column.sql);
+            if (listed.insert(column.sql).second) items.push_back(column.sql);
+        }
+    }
+    Select outer = open(fmt("({}{})", select.sql(items), clauses), kept, names);
+    outer.order = select.order;
+    outer.sorted = select.sorted;
+    return outer;
+}
+
+Select Lowering::close_with(const Select& select, const Items& items, std::string_view clauses) {
+    std::vector<ColumnId> ids;
+    std::vector<std::string> names;
+    std::vector<std::string> named_items;
+    for (const auto& [id, sql] : items) {
+        ids.push_back(id);
+        names.push_back(new_name());
+        named_items.push_back(sql + " AS " + names.back());
+    }
+    return open(fmt("({}{})", select.sql(named_items), clauses), ids, names);
+}
+
+std::string Lowering::output_sql(const Plan& plan, const std::vector<size_t>& positions, Exprs filters,
+                                 std::string_view prefix) {
+    Demand demand{.filters = std::move(filters)};
+    for (const size_t position : positions) demand.columns.insert(plan.output[position].id);
+    const Select select = lower(plan, demand);
+    std::vector<std::string> items;
+    for (const size_t position : positions) {
+        const auto found = select.columns.find(plan.output[position].id);
+        ensure(found != select.columns.end(), "a plan gives the columns that it names");
+        items.push_back(fmt("{} AS {}{}", found->second.sql, prefix, items.size()));
+    }
+    return select.sql(items) + select.order_by_sql();
+}
+
+std::string Lowering::output_sql(const Plan& plan, std::string_view prefix) {
+    return output_sql(plan, all_positions(plan), {}, prefix);
+}
+
+Select Lowering::open_output(const std::string& sql, const Plan& plan, const std::vector<size_t>& positions) {
+    std::vector<ColumnId> ids;
+    std::vector<std::string> names;
+    for (const size_t position : positions) {
+        ids.push_back(plan.output[position].id);
+        names.push_back(new_name());
+    }
+    const std::string renaming = names.empty() ? "" : fmt(" AS {}({})", new_name('t'), join(names, ", "));
+    return open(fmt("({}){}", sql, renaming), ids, names);
+}
+
+std::vector<size_t> Lowering::demanded_positions(const Plan& plan, const Demand& demand) {
+    std::vector<size_t> positions = all_positions(plan);
+    std::erase_if(positions, [&](size_t position) { return !demand.columns.contains(plan.output[position].id); });
+    return positions;
+}
+
+std::vector<size_t> Lowering::all_positions(const Plan& plan) {
+    std::vector<size_t> positions(plan.output.size());
+    std::iota(positions.begin(), positions.end(), 0);
+    return positions;
+}
+
+}  // namespace lochan::lower
