@@ -1,0 +1,285 @@
+#include "catalog/folder_catalog.h"
+
+#include <algorithm>
+#include <map>
+
+#include "catalog/records.h"
+
+namespace lochan::catalog {
+namespace {
+
+constexpr std::string_view kRecordSuffix = ".json";
+constexpr size_t kLongestName = 240;
+
+std::string last_part(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
+/// Whether a name is one step down from a folder, and not one of our own.
+bool is_safe(std::string_view name) {
+    return !name.empty() && name.size() <= kLongestName && !name.starts_with('.') &&
+           std::ranges::none_of(name, [](unsigned char c) { return c < ' ' || c == '/' || c == '\\'; });
+}
+
+bool is_word(std::string_view name) {
+    return std::ranges::all_of(name, [](unsigned char c) { return c < 128 && (std::isalnum(c) != 0 || c == '_'); });
+}
+
+std::string_view shelf_folder(Shelf shelf) {
+    if (shelf == Shelf::Functions) return "functions";
+    return shelf == Shelf::Volumes ? "volumes" : "relations";
+}
+
+/// Whether a file may be what an interrupted CREATE TABLE left behind.
+bool is_leftover(std::string_view relative_path) {
+    return relative_path.ends_with(".parquet") || relative_path.starts_with("_delta_log/") ||
+           relative_path.starts_with("metadata/");
+}
+
+class FolderCatalog final : public Catalog {
+public:
+    explicit FolderCatalog(Folder folder) : folder_(std::move(folder)), storage_(*folder_.storage) {}
+
+    std::optional<std::string> only_format() const override {
+        return folder_.is_warehouse ? std::optional<std::string>("iceberg") : std::nullopt;
+    }
+
+    std::vector<std::string> list_schemas(const Name& parent) override {
+        if (!parent.empty() && !(folder_.is_warehouse && is_reachable(parent))) return {};
+        std::vector<std::string> names;
+        for (const storage::Entry& child : storage_.list(schema_path(parent))) {
+            std::string name = last_part(child.path);
+            if (child.is_folder && is_safe(name) && !detect_table(folder_.formats, child.path)) {
+                names.push_back(std::move(name));
+            }
+        }
+        if (!folder_.is_warehouse && std::ranges::find(names, kDefaultSchema) == names.end()) {
+            names.emplace_back(kDefaultSchema);
+            std::ranges::sort(names);
+        }
+        return names;
+    }
+
+    std::optional<SchemaInfo> find_schema(const Name& schema) override {
+        if (!is_reachable(schema)) return std::nullopt;
+        const std::string path = schema_path(schema);
+        if (!is_default(schema) && !is_schema_folder(path)) return std::nullopt;
+        const auto text = read_if_present(schema_record(schema));
+        SchemaInfo info = text ? decode_schema(*text, schema_record(schema)) : SchemaInfo();
+        if (info.location.empty()) info.location = path;
+        return info;
+    }
+
+    bool create_schema(const Name& schema, const SchemaInfo& info) override {
+        require_valid(schema);
+        if (detect_table(folder_.formats, schema_path(schema))) {
+            fail("LOCATION_ALREADY_EXISTS", "The folder {} holds a table, so it cannot be a schema. Use another name.",
+                 schema_path(schema));
+        }
+        return !find_schema(schema) && storage_.create_if_absent(schema_record(schema), encode_schema(info));
+    }
+
+    void alter_schema(const Name& schema, const SchemaInfo& info) override {
+        SchemaInfo stored = info;
+        if (stored.location == schema_path(schema)) stored.location.clear();
+        storage_.replace(schema_record(schema), encode_schema(stored));
+    }
+
+    void drop_schema(const Name& schema) override {
+        ensure(is_reachable(schema) && !schema.empty(), "only a schema that was found is dropped");
+        discard(schema_path(schema));
+    }
+
+    std::vector<Listed> list(const Name& schema, Shelf shelf) override {
+        if (!is_reachable(schema)) return {};
+        std::map<std::string, Kind> found;
+        if (shelf == Shelf::Relations) {
+            for (const storage::Entry& child : storage_.list(schema_path(schema))) {
+                const std::string name = last_part(child.path);
+                if (child.is_folder && is_safe(name) && detect_table(folder_.formats, child.path)) {
+                    found[name] = Kind::Table;
+                }
+            }
+        }
+        for (const storage::Entry& file : storage_.list(shelf_path(schema, shelf))) {
+            std::string name = last_part(file.path);
+            if (file.is_folder || !is_safe(name) || !name.ends_with(kRecordSuffix)) continue;
+            name.resize(name.size() - kRecordSuffix.size());
+            if (const auto text = read_if_present(file.path)) found[name] = decode_entry(*text, file.path).kind;
+        }
+        std::vector<Listed> listed;
+        for (const auto& [name, kind] : found) listed.push_back({name, kind});
+        return listed;
+    }
+
+    std::optional<Entry> find(const Name& schema, const std::string& name, Shelf shelf) override {
+        if (!is_reachable(schema) || !is_safe(name)) return std::nullopt;
+        const std::string record = record_path(schema, name, shelf);
+        if (const auto text = read_if_present(record)) {
+            Entry entry = decode_entry(*text, record);
+            if (!entry.external && (entry.kind == Kind::FileTable || entry.kind == Kind::Volume)) {
+                entry.location = data_path(schema, name, shelf);
+            }
+            if (entry.kind == Kind::Table) entry.table = format_named(entry.format)->open(entry.location);
+            return entry;
+        }
+        if (shelf != Shelf::Relations) return std::nullopt;
+        return detect_table(folder_.formats, data_path(schema, name, shelf));
+    }
+
+    std::unique_ptr<table::Transaction> create_table(const Name& schema, const std::string& name,
+                                                     const std::string& format, table::Metadata metadata) override {
+        require_valid(schema, name);
+        const std::string path = data_path(schema, name, Shelf::Relations);
+        // A table that another process has just made is for the commit to report.
+        if (!detect_table(folder_.formats, path)) require_vacant(path, true);
+        return format_named(format)->create(path, std::move(metadata));
+    }
+
+    bool add(const Name& schema, const std::string& name, const Entry& entry) override {
+        require_valid(schema, name);
+        const Shelf shelf = shelf_of(entry.kind);
+        if (find(schema, name, shelf)) return false;
+        if (entry.kind == Kind::FileTable && !entry.external) require_vacant(data_path(schema, name, shelf), false);
+        return storage_.create_if_absent(record_path(schema, name, shelf), encode_entry(entry));
+    }
+
+    void replace(const Name& schema, const std::string& name, const Entry& entry) override {
+        require_valid(schema, name);
+        storage_.replace(record_path(schema, name, shelf_of(entry.kind)), encode_entry(entry));
+    }
+
+    void drop(const Name& schema, const std::string& name, Shelf shelf) override {
+        const auto entry = find(schema, name, shelf);
+        if (!entry) return;
+        if (owns_folder(*entry)) discard(entry->location);
+        storage_.remove(record_path(schema, name, shelf));
+    }
+
+    void rename(const Name& schema, const std::string& name, const Name& new_schema,
+                const std::string& new_name) override {
+        require_valid(new_schema, new_name);
+        const auto entry = find(schema, name, Shelf::Relations);
+        ensure(entry.has_value(), "only a name that was found is renamed");
+        if (owns_folder(*entry)) {
+            if (entry->format == "iceberg") {
+                refuse("renaming an Iceberg table that is named by its folder, since its metadata holds that path");
+            }
+            const std::string path = data_path(new_schema, new_name, Shelf::Relations);
+            require_vacant(path, false);
+            storage_.remove_recursively(path);
+            if (storage_.stat(entry->location)) storage_.rename(entry->location, path);
+        }
+        if (const std::string record = record_path(schema, name, Shelf::Relations); storage_.stat(record)) {
+            storage_.rename(record, record_path(new_schema, new_name, Shelf::Relations));
+        }
+    }
+
+private:
+    static bool owns_folder(const Entry& entry) { return !entry.external && !entry.location.empty(); }
+
+    bool is_default(const Name& schema) const {
+        return schema.empty() || (!folder_.is_warehouse && equals_ignore_case(schema.front(), kDefaultSchema));
+    }
+
+    bool is_reachable(const Name& schema) const {
+        return (folder_.is_warehouse || schema.size() == 1) && std::ranges::all_of(schema, is_safe);
+    }
+
+    bool is_schema_folder(const std::string& path) {
+        const auto entry = storage_.stat(path);
+        return entry && entry->is_folder && !detect_table(folder_.formats, path);
+    }
+
+    void require_valid(const std::string& name) const {
+        if (!is_safe(name) || !(folder_.is_warehouse || is_word(name))) {
+            fail("INVALID_SCHEMA_OR_RELATION_NAME",
+                 "{} cannot name a schema or anything in one. Use up to {} letters, digits and underscores.",
+                 quote_name(name), kLongestName);
+        }
+    }
+
+    void require_valid(const Name& schema) const {
+        if (!folder_.is_warehouse && schema.size() != 1) {
+            fail("REQUIRES_SINGLE_PART_NAMESPACE", "Schemas in the lake do not nest, but {} has {} parts.",
+                 quote_name(schema), schema.size());
+        }
+        for (const std::string& part : schema) require_valid(part);
+    }
+
+    void require_valid(const Name& schema, const std::string& name) const {
+        require_valid(schema);
+        require_valid(name);
+    }
+
+    /// Dropping a table removes its folder, so it must not take over one that holds somebody's files.
+    void require_vacant(const std::string& path, bool allow_leftovers) {
+        for (const storage::Entry& file : storage_.list_recursively(path)) {
+            if (last_part(file.path).starts_with('.')) continue;
+            if (allow_leftovers && is_leftover(std::string_view(file.path).substr(path.size() + 1))) continue;
+            fail("LOCATION_ALREADY_EXISTS",
+                 "The folder {} already holds files, such as {}. Move them away, use another name, or give LOCATION.",
+                 path, last_part(file.path));
+        }
+    }
+
+    std::shared_ptr<table::Format> format_named(const std::string& name) const {
+        auto format = find_format(folder_.formats, name);
+        if (!format) refuse(fmt("tables of the format {} in this catalog", name));
+        return format;
+    }
+
+    /// Lochan makes folders in lower case, but another engine may not have.
+    std::string child_path(const std::string& parent, const std::string& name) const {
+        const std::string exact = parent + "/" + name;
+        const std::string lower = parent + "/" + ascii_lower(name);
+        if (folder_.is_warehouse || exact == lower) return exact;
+        return !storage_.stat(lower) && storage_.stat(exact) ? exact : lower;
+    }
+
+    std::string schema_path(const Name& schema) const {
+        std::string path = folder_.root;
+        for (const std::string& part : schema) path = child_path(path, part);
+        return path;
+    }
+
+    std::string schema_record(const Name& schema) const { return schema_path(schema) + "/.lochan/schema.json"; }
+
+    std::string shelf_path(const Name& schema, Shelf shelf) const {
+        return fmt("{}/.lochan/{}", schema_path(schema), shelf_folder(shelf));
+    }
+
+    std::string record_path(const Name& schema, const std::string& name, Shelf shelf) const {
+        return fmt("{}/{}{}", shelf_path(schema, shelf), ascii_lower(name), kRecordSuffix);
+    }
+
+    std::string data_path(const Name& schema, const std::string& name, Shelf shelf) {
+        if (shelf != Shelf::Relations) return shelf_path(schema, shelf) + "/" + ascii_lower(name);
+        return child_path(schema_path(schema), name);
+    }
+
+    std::optional<std::string> read_if_present(const std::string& path) {
+        if (!storage_.stat(path)) return std::nullopt;
+        try {
+            return storage_.read_all(path);
+        } catch (const Error& error) {
+            if (error.error_class() != "PATH_NOT_FOUND") throw;
+            return std::nullopt;
+        }
+    }
+
+    /// Moves a folder out of sight first, so that nobody finds half of it.
+    void discard(const std::string& path) {
+        if (!storage_.stat(path)) return;
+        const std::string trash = fmt("{}/.lochan/dropped/{}", folder_.root, random_uuid());
+        storage_.rename(path, trash);
+        storage_.remove_recursively(trash);
+    }
+
+    Folder folder_;
+    storage::Storage& storage_;
+};
+
+}  // namespace
+
+CatalogPtr open_folder(Folder folder) { return std::make_shared<FolderCatalog>(std::move(folder)); }
+
+}  // namespace lochan::catalog
