@@ -58,8 +58,8 @@ struct ColumnRange {
     Value upper;
     bool may_have_null = true;
     bool may_have_value = true;
-    /// Clear it for types other than FLOAT and DOUBLE.
-    bool may_have_nan = true;
+    /// Set it for a FLOAT or DOUBLE column that has bounds, unless it is known to be free of NaN.
+    bool may_have_nan = false;
 
     /// Of a column that has this value in every row.
     static ColumnRange exactly(const Value& value);
