@@ -22,6 +22,7 @@ std::string string_sql(std::string_view text);
 std::string column_list_sql(size_t count);
 
 class Materialized;
+class QueryObjects;
 
 /// One SELECT in the engine's SQL, and the C++ objects that its text refers to.
 class Query {
@@ -44,8 +45,7 @@ public:
 
 private:
     friend class Engine;
-    struct Parts;
-    std::unique_ptr<Parts> parts_;
+    std::unique_ptr<QueryObjects> objects_;
 };
 
 /// A result that the engine holds, on disk if need be, until the last reference goes.
@@ -55,6 +55,9 @@ public:
     virtual uint64_t rows() const = 0;
     virtual const std::string& name() const = 0;
 };
+
+/// Starts to open the database on another thread, for a program that will soon need it.
+void open_in_background();
 
 /// Runs queries for one session. All engines of a process share one database, which opens on first use.
 /// Any number of queries may be open at once, from any thread.

@@ -62,7 +62,7 @@ public:
     std::string read_all(const std::string& path);
     /// The files, not the folders, at any depth.
     std::vector<Entry> list_recursively(const std::string& folder);
-    void remove_recursively(const std::string& path);
+    virtual void remove_recursively(const std::string& path);
 };
 
 std::shared_ptr<Storage> local_storage();

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+/// A subcommand as plain data, so that only main.cpp compiles the argument parser.
+namespace lochan::cli {
+
+inline constexpr int kSuccess = 0;
+inline constexpr int kFailure = 1;
+inline constexpr int kWrongUsage = 2;
+
+struct Option {
+    enum class Takes : uint8_t { Nothing, One, Many };
+
+    /// "--table", "-e,--execute", or a word without dashes for a positional argument.
+    std::string names;
+    std::string help;
+    Takes takes = Takes::One;
+    /// Called with each value given; with "" for a flag.
+    std::function<void(const std::string&)> store;
+    bool required = false;
+    std::vector<std::string> choices;
+};
+
+struct Invocation {
+    /// Absolute: from `--lake`, else LOCHAN_LAKE, else ./lake.
+    std::string lake;
+    bool lake_was_named = false;
+    /// See `Command::passes_on_arguments`.
+    std::vector<std::string> rest;
+};
+
+struct Command {
+    std::string name;
+    std::string help;
+    std::vector<Option> options;
+    /// Gives the exit status. An exception is printed, and is a failure.
+    std::function<int(const Invocation&)> run;
+    /// Everything from the first argument that is not among `options` goes to `Invocation::rest` unread.
+    bool passes_on_arguments = false;
+};
+
+/// Each is defined in the file of its name, and listed in main.cpp.
+Command sql_command();
+Command ingest_command();
+Command serve_command();
+Command submit_command();
+
+}  // namespace lochan::cli

@@ -1,0 +1,110 @@
+#include "engine/chunk.h"
+
+#include "engine/logical_type.h"
+
+namespace lochan::engine {
+namespace {
+
+duckdb_data_chunk raw(void* handle) { return static_cast<duckdb_data_chunk>(handle); }
+
+duckdb_data_chunk new_chunk(const Types& types) {
+    std::vector<LogicalType> owned;
+    std::vector<duckdb_logical_type> handles;
+    for (const Type& type : types) handles.push_back(owned.emplace_back(logical_type(type)).get());
+    // The engine wants an array even for no columns.
+    handles.push_back(nullptr);
+    return duckdb_create_data_chunk(handles.data(), types.size());
+}
+
+class RowSource : public Source {
+public:
+    RowSource(Types types, std::shared_ptr<const std::vector<Row>> rows)
+        : types_(std::make_shared<const Types>(std::move(types))), rows_(std::move(rows)) {}
+
+    std::optional<Chunk> next() override {
+        const size_t count = std::min(kChunkRows, rows_->size() - done_);
+        if (count == 0) return {};
+        Chunk chunk(types_);
+        for (size_t column = 0; column < types_->size(); ++column) {
+            Vector values = chunk.column(column);
+            for (size_t row = 0; row < count; ++row) values.set(row, (*rows_)[done_ + row].at(column));
+        }
+        chunk.set_rows(count);
+        done_ += count;
+        return chunk;
+    }
+
+private:
+    std::shared_ptr<const Types> types_;
+    std::shared_ptr<const std::vector<Row>> rows_;
+    size_t done_ = 0;
+};
+
+}  // namespace
+
+Types types_of(const Schema& schema) {
+    Types types;
+    for (const Field& field : schema) types.push_back(field.type);
+    return types;
+}
+
+Chunk::Chunk(std::shared_ptr<const Types> types) : handle_(new_chunk(*types)), types_(std::move(types)) {}
+
+Chunk::Chunk(void* handle, std::shared_ptr<const Types> types)
+    : handle_(handle), types_(std::move(types)), rows_(duckdb_data_chunk_get_size(raw(handle))) {}
+
+void Chunk::Destroy::operator()(void* handle) const {
+    duckdb_data_chunk chunk = raw(handle);
+    duckdb_destroy_data_chunk(&chunk);
+}
+
+void Chunk::set_rows(size_t rows) {
+    rows_ = rows;
+    duckdb_data_chunk_set_size(raw(handle()), rows);
+}
+
+Vector Chunk::column(size_t index) const {
+    const Type& type = types_->at(index);
+    return {duckdb_data_chunk_get_vector(raw(handle()), index), type};
+}
+
+Row Chunk::row(size_t index) const {
+    Row values;
+    values.reserve(types_->size());
+    for (size_t i = 0; i < types_->size(); ++i) values.push_back(column(i).get(index));
+    return values;
+}
+
+Chunk Chunk::select(std::span<const uint32_t> rows) const {
+    const Owned<duckdb_selection_vector,
+                [](duckdb_selection_vector* handle) { duckdb_destroy_selection_vector(*handle); }>
+        selection(duckdb_create_selection_vector(rows.size()));
+    std::ranges::copy(rows, duckdb_selection_vector_get_data_ptr(selection.get()));
+    Chunk selected(types_);
+    for (size_t i = 0; i < types_->size(); ++i) {
+        duckdb_vector_copy_sel(duckdb_data_chunk_get_vector(raw(handle()), i),
+                               duckdb_data_chunk_get_vector(raw(selected.handle()), i), selection.get(), rows.size(), 0,
+                               0);
+    }
+    selected.set_rows(rows.size());
+    return selected;
+}
+
+std::unique_ptr<Source> source_of_rows(Types types, std::shared_ptr<const std::vector<Row>> rows) {
+    return std::make_unique<RowSource>(std::move(types), std::move(rows));
+}
+
+std::vector<Row> collect_rows(Source& source) {
+    std::vector<Row> rows;
+    while (const auto chunk = source.next()) {
+        const size_t first = rows.size();
+        rows.resize(first + chunk->rows(), Row(chunk->types().size()));
+        for (size_t column = 0; column < chunk->types().size(); ++column) {
+            const Vector values = chunk->column(column);
+            for (size_t row = 0; row < chunk->rows(); ++row) rows[first + row][column] = values.get(row);
+        }
+    }
+    return rows;
+}
+
+}  // namespace lochan::engine

@@ -1,0 +1,180 @@
+#include "engine/query.h"
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <set>
+
+#include "engine/database.h"
+#include "engine/engine_error.h"
+#include "engine/logical_type.h"
+#include "engine/query_objects.h"
+
+namespace lochan::engine {
+namespace {
+
+/// The connections on which one Engine's queries run.
+class Cancellation {
+public:
+    void enter(duckdb_connection connection) {
+        const std::scoped_lock lock(mutex_);
+        running_.insert(connection);
+    }
+    void leave(duckdb_connection connection) {
+        const std::scoped_lock lock(mutex_);
+        running_.erase(connection);
+    }
+    void cancel() {
+        const std::scoped_lock lock(mutex_);
+        cancelled_ = true;
+        for (duckdb_connection connection : running_) duckdb_interrupt(connection);
+    }
+    void resume() { cancelled_ = false; }
+    void check() const {
+        if (cancelled_) throw cancelled_error();
+    }
+
+private:
+    std::mutex mutex_;
+    std::set<duckdb_connection> running_;
+    std::atomic<bool> cancelled_ = false;
+};
+
+/// One statement, from its start to its last row.
+class Execution : public Source {
+public:
+    Execution(Cancellation& cancellation, std::unique_ptr<QueryObjects> objects, Types types)
+        : cancellation_(cancellation),
+          objects_(std::move(objects)),
+          types_(std::make_shared<const Types>(std::move(types))) {
+        cancellation_.enter(connection_.handle());
+    }
+
+    ~Execution() override {
+        cancellation_.leave(connection_.handle());
+        duckdb_destroy_result(&result_);
+        duckdb_destroy_prepare(&statement_);
+        // Only another statement stops the threads of an unfinished one, which still use our objects.
+        if (!finished_) duckdb_query(connection_.handle(), "SELECT 1", nullptr);
+    }
+
+    void start(const std::string& sql) {
+        static const bool trace = std::getenv("LOCHAN_TRACE_ENGINE") != nullptr;
+        if (trace) std::fprintf(stderr, "%s;\n", sql.c_str());
+        cancellation_.check();
+        if (duckdb_prepare(connection_.handle(), sql.c_str(), &statement_) == DuckDBError) {
+            raise(DUCKDB_ERROR_BINDER, duckdb_prepare_error(statement_));
+        }
+        cancellation_.check();
+        // Marked deprecated, but the C API has no other way to stream.
+        if (duckdb_execute_prepared_streaming(statement_, &result_) == DuckDBError) raise_result_error();
+        check_types();
+    }
+
+    std::optional<Chunk> next() override {
+        while (!finished_) {
+            cancellation_.check();
+            duckdb_data_chunk fetched = duckdb_fetch_chunk(result_);
+            if (fetched == nullptr) {
+                if (duckdb_result_error(&result_) != nullptr) raise_result_error();
+                finished_ = true;
+            } else if (Chunk chunk(fetched, types_); chunk.rows() != 0) {
+                return chunk;
+            }
+        }
+        return {};
+    }
+
+private:
+    [[noreturn]] void raise(duckdb_error_type type, const char* message) {
+        cancellation_.check();
+        objects_->rethrow_if_kept(message);
+        throw translate_error(type, message);
+    }
+
+    [[noreturn]] void raise_result_error() { raise(duckdb_result_error_type(&result_), duckdb_result_error(&result_)); }
+
+    void check_types() {
+        ensure(duckdb_column_count(&result_) >= types_->size(), "a query selects a column for each of its types");
+        for (size_t i = 0; i < types_->size(); ++i) {
+            if (!has_layout_of(LogicalType(duckdb_column_logical_type(&result_, i)).get(), (*types_)[i])) {
+                fail("INTERNAL_ERROR", "The engine did not give column {} as {}.", i + 1, (*types_)[i].to_sql());
+            }
+        }
+    }
+
+    Cancellation& cancellation_;
+    std::unique_ptr<QueryObjects> objects_;
+    std::shared_ptr<const Types> types_;
+    Connection connection_;
+    duckdb_prepared_statement statement_ = nullptr;
+    duckdb_result result_{};
+    bool finished_ = false;
+};
+
+class EngineTable : public Materialized {
+public:
+    EngineTable(std::string name, uint64_t rows) : name_(std::move(name)), rows_(rows) {}
+    ~EngineTable() override { duckdb_query(Connection().handle(), ("DROP TABLE " + name_).c_str(), nullptr); }
+
+    uint64_t rows() const override { return rows_; }
+    const std::string& name() const override { return name_; }
+
+private:
+    std::string name_;
+    uint64_t rows_;
+};
+
+}  // namespace
+
+Query::Query() : objects_(std::make_unique<QueryObjects>()) {}
+Query::Query(Query&&) noexcept = default;
+Query& Query::operator=(Query&&) noexcept = default;
+Query::~Query() = default;
+
+std::string Query::call(std::shared_ptr<const Kernel> kernel, std::span<const std::string> arguments) {
+    return objects_->call(std::move(kernel), arguments);
+}
+
+std::string Query::scan(OpenSource open, Types types, std::optional<uint64_t> estimated_rows) {
+    return objects_->scan(std::move(open), std::move(types), estimated_rows);
+}
+
+std::string Query::scan(std::shared_ptr<const Materialized> rows) {
+    std::string name = rows->name();
+    objects_->hold(std::move(rows));
+    return name;
+}
+
+struct Engine::State {
+    Cancellation cancellation;
+};
+
+Engine::Engine() : state_(std::make_unique<State>()) {}
+Engine::~Engine() = default;
+
+std::unique_ptr<Source> Engine::run(Query query) {
+    auto execution =
+        std::make_unique<Execution>(state_->cancellation, std::move(query.objects_), std::move(query.types));
+    execution->start(query.text);
+    return execution;
+}
+
+std::shared_ptr<const Materialized> Engine::materialize(Query query) {
+    static std::atomic<uint64_t> count = 0;
+    const std::string name = fmt("materialized{}", ++count);
+    std::vector<std::string> columns;
+    for (const Type& type : query.types)
+        columns.push_back(fmt("CAST(c{0} AS {1}) AS c{0}", columns.size(), type_sql(type)));
+    if (columns.empty()) columns.emplace_back("0 AS c0");
+    query.text = fmt("CREATE TABLE {} AS SELECT {} FROM ({}) t({})", name, join(columns, ", "), query.text,
+                     column_list_sql(query.types.size()));
+    query.types = {TypeKind::Long};
+    return std::make_shared<EngineTable>(name, collect_rows(*run(std::move(query))).at(0).at(0).as_int());
+}
+
+void Engine::cancel() { state_->cancellation.cancel(); }
+void Engine::resume() { state_->cancellation.resume(); }
+void Engine::fail_if_cancelled() const { state_->cancellation.check(); }
+
+}  // namespace lochan::engine
