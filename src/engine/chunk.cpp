@@ -90,6 +90,19 @@ Chunk Chunk::select(std::span<const uint32_t> rows) const {
     return selected;
 }
 
+Chunk Chunk::project(std::span<const size_t> columns) const {
+    Types types;
+    for (const size_t column : columns) types.push_back(types_->at(column));
+    Chunk projected(std::make_shared<const Types>(std::move(types)));
+    for (size_t i = 0; i < columns.size(); ++i) {
+        duckdb_vector_reference_vector(duckdb_data_chunk_get_vector(raw(projected.handle()), i),
+                                       duckdb_data_chunk_get_vector(raw(handle()), columns[i]));
+    }
+    projected.buffers_ = buffers_;
+    projected.set_rows(rows_);
+    return projected;
+}
+
 std::unique_ptr<Source> source_of_rows(Types types, std::shared_ptr<const std::vector<Row>> rows) {
     return std::make_unique<RowSource>(std::move(types), std::move(rows));
 }

@@ -120,6 +120,8 @@ public:
 
     /// A chunk of just these rows, in this order.
     Chunk select(std::span<const uint32_t> rows) const;
+    /// A chunk of just these columns, which shares their values with this one.
+    Chunk project(std::span<const size_t> columns) const;
 
     void* handle() const { return handle_.get(); }
 

@@ -11,6 +11,9 @@ namespace lochan::parquet {
 /// The columns of a file as Spark reads them, with the field ids that it has.
 Schema read_schema(storage::Storage& storage, const std::string& path);
 
+/// From the file's footer.
+uint64_t read_row_count(storage::Storage& storage, const std::string& path);
+
 struct ScanFile {
     std::string path;
     /// Values that hold for every row whatever the file says, by position in the scan's columns: partition values.

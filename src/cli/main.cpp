@@ -1,0 +1,70 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+
+#include "base/process.h"
+#include "cli/command.h"
+
+namespace lochan::cli {
+namespace {
+
+void add_option(CLI::App& app, const Option& option) {
+    if (option.takes == Option::Takes::Nothing) {
+        app.add_flag_callback(option.names, [&] { option.store(""); }, option.help);
+        return;
+    }
+    CLI::Option* added = app.add_option(option.names, CLI::callback_t(), option.help)->type_name("TEXT");
+    added->each(option.store)->required(option.required);
+    if (!option.choices.empty()) added->check(CLI::IsMember(option.choices));
+    if (option.takes == Option::Takes::Many) added->take_all()->allow_extra_args(added->get_positional());
+}
+
+int run(int argc, char** argv) {
+    const std::vector<Command> commands = {sql_command(), ingest_command(), serve_command(), submit_command()};
+    std::string lake;
+
+    CLI::App app("Lochan runs Spark SQL and PySpark on Delta Lake and Iceberg tables, on one machine.", "lochan");
+    app.set_version_flag("--version", "lochan " LOCHAN_VERSION);
+    app.require_subcommand(1);
+    const auto add_lake = [&](CLI::App& to) {
+        to.add_option("--lake", lake, "The lake's folder (else LOCHAN_LAKE, else ./lake)")->type_name("DIR");
+    };
+    add_lake(app);
+    for (const Command& command : commands) {
+        CLI::App& subcommand = *app.add_subcommand(command.name, command.help);
+        subcommand.prefix_command(command.passes_on_arguments);
+        for (const Option& option : command.options) add_option(subcommand, option);
+        add_lake(subcommand);
+    }
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? kSuccess : kWrongUsage;
+    }
+
+    if (const char* named = std::getenv("LOCHAN_LAKE"); named != nullptr && lake.empty()) lake = named;
+    const CLI::App& chosen = *app.get_subcommands().at(0);
+    const Invocation invocation{std::filesystem::absolute(lake.empty() ? "lake" : lake).lexically_normal(),
+                                !lake.empty(), chosen.remaining()};
+    return std::ranges::find(commands, chosen.get_name(), &Command::name)->run(invocation);
+}
+
+}  // namespace
+}  // namespace lochan::cli
+
+int main(int argc, char** argv) {
+    lochan::raise_process_limits();
+    int status = lochan::cli::kFailure;
+    try {
+        status = lochan::cli::run(argc, argv);
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "%s\n", error.what());
+    }
+    if (std::fflush(stdout) != 0) {
+        std::perror("Could not write the output");
+        status = lochan::cli::kFailure;
+    }
+    // Background threads may still be running, so statics must not be destroyed under them.
+    std::quick_exit(status);
+}

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "base/error.h"
+#include "session/session.h"
+
+namespace lochan::cli {
+
+enum class Format : uint8_t { Table, Csv, Json, Results };
+
+/// Prints a statement's result to standard output. A table shows at most `max_table_rows`.
+void print_result(session::Session& session, session::Result result, Format format, size_t max_table_rows);
+
+/// To standard error, or for Format::Results as that statement's line of standard output.
+void print_error(const Error& error, Format format);
+
+/// To standard error.
+void print_warning(const std::string& message);
+
+}  // namespace lochan::cli
