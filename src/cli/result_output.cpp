@@ -20,7 +20,7 @@ std::string json_string(std::string_view text) { return nlohmann::json(repair_ut
 
 /// Built whole before it is printed, since a query that fails late must give its error line alone.
 std::string results_line(session::Session& session, const session::Result& result) {
-    const auto zone = functions::TimeZone::named(session.time_zone());
+    const auto zone = functions::TimeZone::of(session.time_zone());
     const bool ansi =
         parse_bool_option("spark.sql.ansi.enabled", session.setting("spark.sql.ansi.enabled").value_or("true"));
     const auto column_json = [](const Field& field) {

@@ -113,7 +113,7 @@ std::string as_records(const Cells& cells) {
 }  // namespace
 
 ShownRows shown_rows(const Schema& schema, engine::Source& rows, const ShowOptions& options) {
-    const auto zone = functions::TimeZone::named(options.time_zone);
+    const auto zone = functions::TimeZone::of(options.time_zone);
     ShownRows shown{Cells(1)};
     for (const Field& field : schema) shown.cells[0].push_back(escape_controls(field.name));
     while (const auto chunk = rows.next()) {

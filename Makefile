@@ -1,0 +1,51 @@
+# Every target installs what it needs into ~/.cache/lochan first.
+export LOCHAN_TOOLS := $(shell python3 scripts/provision.py toolchain)
+export LOCHAN_PYTHON := $(shell python3 scripts/provision.py python)/bin/python
+ifeq ($(filter-out /bin/python,$(and $(LOCHAN_TOOLS),$(LOCHAN_PYTHON))),)
+$(error The tools could not be installed; the cause is above)
+endif
+
+TOOLS := $(LOCHAN_TOOLS)/bin
+CMAKE := PATH="$(TOOLS):$$PATH" $(TOOLS)/cmake
+JOBS := $(shell nproc)
+CPP_FILES = $(shell find src tests cmake -name '*.cpp' -o -name '*.h')
+
+.PHONY: all demo test lint format interop sanitize unit-tests clean
+
+all: build/build.ninja
+	@$(CMAKE) --build build --parallel $(JOBS)
+
+build/build.ninja:
+	@$(CMAKE) --preset release --log-level=WARNING
+
+unit-tests: all
+	@$(CMAKE) --build build --parallel $(JOBS) --target unit_tests
+
+demo: all
+	@sh examples/demo/run.sh build/bin/lochan build/demo-lake
+
+test: unit-tests
+	$(LOCHAN_PYTHON) -m pytest -q
+
+interop: all
+	$(LOCHAN_PYTHON) -m pytest -q tests/interop
+
+# The tests again, under AddressSanitizer and UndefinedBehaviorSanitizer.
+sanitize:
+	@$(CMAKE) --preset sanitize --log-level=WARNING
+	@$(CMAKE) --build build/sanitize --parallel $(JOBS) --target all unit_tests
+	LOCHAN=build/sanitize/bin/lochan $(LOCHAN_PYTHON) -m pytest -q
+
+lint: all
+	@$(TOOLS)/clang-format --dry-run --Werror $(CPP_FILES)
+	$(LOCHAN_PYTHON) -m ruff format --check --quiet
+	$(LOCHAN_PYTHON) -m ruff check --quiet
+	$(LOCHAN_PYTHON) -m mypy scripts python
+	find src tests -name '*.cpp' | xargs -P $(JOBS) -n 8 $(TOOLS)/clang-tidy -p build --quiet
+
+format:
+	@$(TOOLS)/clang-format -i $(CPP_FILES)
+	$(LOCHAN_PYTHON) -m ruff format --quiet
+
+clean:
+	rm -rf build

@@ -1,0 +1,32 @@
+#!/bin/sh
+# Usage: run.sh LOCHAN LAKE. Takes made-up bicycle hires, with planted faults, from CSV to gold in a new lake.
+set -eu
+program=$1
+lake=$2
+here=$(dirname "$0")
+
+lochan() { "$program" --lake "$lake" "$@"; }
+step() { printf '\n== %s\n' "$1"; }
+sql() {
+    printf '> %s\n' "$1"
+    lochan sql -e "$1"
+}
+
+lochan sql -e "DROP SCHEMA IF EXISTS bronze CASCADE; DROP SCHEMA IF EXISTS silver CASCADE;
+               DROP SCHEMA IF EXISTS gold CASCADE; CREATE SCHEMA bronze"
+
+step "Load the file. A record that does not fit goes to quarantine."
+lochan ingest "$here/rides.csv" --table bronze.rides \
+    --schema "ride_id INT, day DATE, station STRING, minutes INT, fare DECIMAL(6,2)"
+sql "SELECT line, raw, reason FROM bronze.rides_quarantine ORDER BY line"
+
+step "Build silver and gold with $here/refine.sql."
+lochan sql -f "$here/refine.sql"
+sql "SELECT * FROM gold.stations ORDER BY takings DESC"
+
+step "Delete by mistake, then restore."
+sql "DELETE FROM silver.rides WHERE minutes > 0"
+sql "RESTORE TABLE silver.rides TO VERSION AS OF 0"
+sql "SELECT count(*) AS rides FROM silver.rides"
+
+printf '\nThe Delta tables are in %s. Look around with: %s --lake %s sql\n' "$lake" "$program" "$lake"

@@ -1,0 +1,7 @@
+lochan_part(cli USES session LIBRARIES edit)
+
+add_executable(lochan main.cpp)
+target_link_libraries(lochan PRIVATE lochan_cli)
+target_compile_definitions(lochan PRIVATE LOCHAN_VERSION="${PROJECT_VERSION}")
+# It only parses arguments, and optimising the parser's templates takes most of a minute.
+target_compile_options(lochan PRIVATE -O0)
