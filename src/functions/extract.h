@@ -17,6 +17,14 @@ ExprPtr extract_name(const Context& context, const ExprPtr& value, std::string_v
 /// `value[key]`: an array's element counted from 0, a map's value, or as `extract_name` if the key is a string literal.
 ExprPtr extract(const Context& context, const ExprPtr& value, const ExprPtr& key);
 
+enum class Counting : uint8_t { FromZero, FromOneOrEnd };
+
+/// An array's element at an INT index. Outside the array it fails if `strict`, else is NULL.
+ExprPtr get_element(const ExprPtr& array, const ExprPtr& index, Counting counting, bool strict);
+
+/// A map's value for a key of its key type, or NULL.
+ExprPtr get_map_value(const ExprPtr& map, const ExprPtr& key);
+
 /// A struct, never NULL, with one field for each name and value.
 ExprPtr make_struct(std::span<const std::string> names, Exprs values);
 
