@@ -1,1 +1,1 @@
-lochan_part(sql USES plan)
+lochan_part(sql USES functions)

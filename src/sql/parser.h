@@ -12,10 +12,11 @@
 /// with `Error::show_in`. Syntax that Spark has and Lochan lacks is refused by name.
 namespace lochan::sql {
 
-/// Brackets, subqueries and types may nest this deep.
-inline constexpr int kMaxNesting = 200;
+/// How deep brackets, calls and types may nest; a subquery counts twice. Past either limit a statement fails with
+/// FAILED_TO_PARSE_TOO_COMPLEX, so that nothing that walks a plan can overflow its stack.
+inline constexpr int kMaxNesting = 256;
 /// The tallest tree that is built, counting chains such as `a + b + c ...` and `... UNION ALL ...`.
-inline constexpr int kMaxTreeHeight = 2000;
+inline constexpr int kMaxTreeHeight = 1000;
 
 /// What the parser needs from the session. Parameters and IDENTIFIER(...) are replaced while parsing, so no plan
 /// holds them.
