@@ -72,6 +72,10 @@ SnapshotPtr Table::at_ref(const std::string& name) {
          "A {} table has no branches or tags, so '{}' names no version. Give a number.", format(), name);
 }
 
+DataChanges Table::data_changes(int64_t /*version*/) {
+    refuse(fmt("streaming from a table in the {} format", format()));
+}
+
 std::optional<Rows> Table::metadata_table(std::string_view /*name*/) { return std::nullopt; }
 
 }  // namespace lochan::table

@@ -43,6 +43,13 @@ struct ChangeFeed {
     std::function<std::string(engine::Query&)> scan_sql;
 };
 
+/// What one commit did to the rows, for readers that follow a table.
+struct DataChanges {
+    /// The latest snapshot can scan them.
+    Files added;
+    bool removes_rows = false;
+};
+
 /// One end of a range of versions, included in it.
 struct VersionBound {
     enum class Kind : uint8_t { Version, TimestampMs };
@@ -86,6 +93,7 @@ public:
     virtual std::vector<HistoryEntry> history(std::optional<size_t> limit) = 0;
     virtual Detail detail() = 0;
     virtual ChangeFeed changes(VersionBound first, std::optional<VersionBound> last) = 0;
+    virtual DataChanges data_changes(int64_t version);
 
     /// Starts from `base`, a snapshot that this table gave: the one that the statement read.
     virtual std::unique_ptr<Transaction> begin(SnapshotPtr base) = 0;

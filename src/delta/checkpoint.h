@@ -1,0 +1,23 @@
+#pragma once
+
+#include "delta/log_files.h"
+#include "delta/snapshot.h"
+
+namespace lochan::delta {
+
+/// Reads a checkpoint of any kind, with its sidecars.
+void replay_checkpoint(const Site& site, std::span<const std::string> parts, Replay& replay);
+/// The paths of a checkpoint's sidecars.
+std::vector<std::string> checkpoint_sidecars(const Site& site, std::span<const std::string> parts);
+
+/// Writes one file under the classic name, in the V2 form if the table has that feature, and a checksum file.
+void write_checkpoint(const Site& site, const Snapshot& snapshot);
+
+/// Fails if a state differs from what its version's checksum file says.
+void verify_checksum(const Site& site, const State& state);
+void write_checksum(const Site& site, const Snapshot& snapshot);
+
+/// Removes expired commits, but only those before a checkpoint from which every retained version can be rebuilt.
+void clean_up_log(const Site& site, const Snapshot& snapshot);
+
+}  // namespace lochan::delta

@@ -1,0 +1,135 @@
+#include <algorithm>
+
+#include "delta/checkpoint.h"
+#include "delta/json_text.h"
+#include "delta/paths.h"
+
+namespace lochan::delta {
+namespace {
+
+using Consume = std::function<void(Actions)>;
+
+constexpr std::array<std::string_view, 7> kActionColumns{"add", "remove",         "metaData", "protocol",
+                                                         "txn", "domainMetadata", "sidecar"};
+
+/// Without the typed copies of what the log also has as text, and without the bounds of variants.
+std::optional<Field> useful_part(Field field, bool keeps_statistics) {
+    if (field.name == "partitionValues_parsed" || field.type.is(TypeKind::Variant)) return std::nullopt;
+    if (field.name == "stats_parsed" && !keeps_statistics) return std::nullopt;
+    if (!field.type.is(TypeKind::Struct)) return field;
+    Schema children;
+    for (const Field& child : field.type.children()) {
+        if (auto kept = useful_part(child, keeps_statistics)) children.push_back(std::move(*kept));
+    }
+    if (children.empty()) return std::nullopt;
+    field.type = Type::structure(std::move(children));
+    return field;
+}
+
+/// One column of a chunk, with its children looked up once and not for each row.
+struct Column {
+    explicit Column(const engine::Vector& vector) : vector(vector) {
+        for (size_t i = 0; i < vector.type().children().size(); ++i) children.emplace_back(vector.child(i));
+    }
+
+    void append_json(std::string& out, size_t row) const {
+        if (vector.is_null(row)) {
+            out += "null";
+        } else if (vector.type().is(TypeKind::String)) {
+            append_json_string(out, vector.string(row));
+        } else if (vector.type().is(TypeKind::Struct)) {
+            append_struct(out, row);
+        } else {
+            delta::append_json(out, vector.get(row), vector.type());
+        }
+    }
+
+    void append_struct(std::string& out, size_t row) const {
+        const Schema& fields = vector.type().children();
+        out += '{';
+        for (size_t i = 0; i < fields.size(); ++i) {
+            const bool is_parsed_statistics = fields[i].name == "stats_parsed";
+            if (children[i].vector.is_null(row) || (is_parsed_statistics && has_statistics_text(row))) continue;
+            if (out.back() != '{') out += ',';
+            append_json_string(out, is_parsed_statistics ? "stats" : fields[i].name);
+            out += ':';
+            if (is_parsed_statistics) {
+                std::string text;
+                children[i].append_json(text, row);
+                append_json_string(out, text);
+            } else {
+                children[i].append_json(out, row);
+            }
+        }
+        out += '}';
+    }
+
+    bool has_statistics_text(size_t row) const {
+        const auto position = find_field(vector.type().children(), "stats");
+        return position && !children[*position].vector.is_null(row);
+    }
+
+    engine::Vector vector;
+    std::vector<Column> children;
+};
+
+/// Spells the rows as a commit's lines, so that one parser knows every action.
+void read_parquet_part(const Site& site, const std::string& path, std::span<const std::string_view> wanted,
+                       const Consume& consume) {
+    parquet::Scan scan{.files = {{.path = path}}};
+    for (const Field& column : parquet::read_schema(site.storage(), path)) {
+        if (std::ranges::count(wanted, column.name) == 0) continue;
+        if (auto kept = useful_part(table::without_identity(column), column.name == "add"))
+            scan.columns.push_back(std::move(*kept));
+    }
+    if (scan.columns.empty()) return;
+    const auto source = parquet::read(*site.context.engine, site.storage(), scan);
+    std::string lines;
+    while (const auto chunk = source->next()) {
+        lines.clear();
+        for (size_t i = 0; i < scan.columns.size(); ++i) {
+            const Column column(chunk->column(i));
+            const std::string start = "{\"" + scan.columns[i].name + "\":";
+            for (size_t row = 0; row < chunk->rows(); ++row) {
+                if (column.vector.is_null(row)) continue;
+                lines += start;
+                column.append_json(lines, row);
+                lines += "}\n";
+            }
+        }
+        consume(parse_actions(lines, path));
+    }
+}
+
+/// Returns the sidecars that the parts name.
+std::vector<std::string> read_parts(const Site& site, std::span<const std::string> parts,
+                                    std::span<const std::string_view> wanted, const Consume& consume) {
+    std::vector<std::string> sidecars;
+    const Consume note_sidecars = [&](Actions actions) {
+        for (const std::string& uri : actions.sidecars) {
+            sidecars.push_back(resolve_path(site.log_folder() + "/_sidecars", file_name(uri)));
+        }
+        consume(std::move(actions));
+    };
+    for (const std::string& path : parts) {
+        if (path.ends_with(".json")) {
+            note_sidecars(parse_actions(site.storage().read_all(path), path));
+        } else {
+            read_parquet_part(site, path, wanted, note_sidecars);
+        }
+    }
+    return sidecars;
+}
+
+}  // namespace
+
+void replay_checkpoint(const Site& site, std::span<const std::string> parts, Replay& replay) {
+    const Consume apply = [&](Actions actions) { replay.apply(std::move(actions)); };
+    read_parts(site, read_parts(site, parts, kActionColumns, apply), kActionColumns, apply);
+}
+
+std::vector<std::string> checkpoint_sidecars(const Site& site, std::span<const std::string> parts) {
+    return read_parts(site, parts, std::span(kActionColumns).last(1), [](const Actions&) {});
+}
+
+}  // namespace lochan::delta

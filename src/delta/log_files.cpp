@@ -1,0 +1,70 @@
+#include "delta/log_files.h"
+
+#include <charconv>
+
+#include "delta/paths.h"
+
+namespace lochan::delta {
+namespace {
+
+std::optional<int64_t> number(std::string_view text) {
+    int64_t value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc() || end != text.data() + text.size() || value < 0) return std::nullopt;
+    return value;
+}
+
+}  // namespace
+
+std::string log_file_path(const Site& site, int64_t version, std::string_view suffix) {
+    return fmt("{}/{:020}.{}", site.log_folder(), version, suffix);
+}
+
+std::string commit_path(const Site& site, int64_t version) { return log_file_path(site, version, "json"); }
+
+Actions read_commit(const Site& site, int64_t version) {
+    const std::string path = commit_path(site, version);
+    return parse_actions(site.storage().read_all(path), path);
+}
+
+int64_t LogListing::latest_version() const {
+    return std::max(commits.empty() ? -1 : commits.rbegin()->first,
+                    checkpoints.empty() ? -1 : checkpoints.rbegin()->first);
+}
+
+int64_t LogListing::earliest_version() const {
+    int64_t before_commits = latest_version();
+    while (commits.contains(before_commits)) --before_commits;
+    if (before_commits < 0) return 0;
+    const auto checkpoint = checkpoints.lower_bound(before_commits);
+    return checkpoint == checkpoints.end() ? latest_version() : checkpoint->first;
+}
+
+LogListing list_log(const Site& site) {
+    LogListing listing;
+    std::map<std::pair<int64_t, int64_t>, std::vector<std::string>> parts_by_version_and_count;
+    for (const storage::Entry& entry : site.storage().list(site.log_folder())) {
+        const std::vector<std::string> name = split(file_name(entry.path), '.');
+        const auto version = name.size() >= 2 ? number(name[0]) : std::nullopt;
+        if (!version || entry.is_folder) continue;
+        listing.files.emplace_back(*version, entry.path);
+        const std::string& extension = name.back();
+        if (name.size() == 2 && extension == "json") {
+            listing.commits[*version] = entry.modified_ms;
+        } else if (name.size() == 2 && extension == "crc") {
+            listing.checksums.insert(*version);
+        } else if (entry.size == 0 || (extension != "json" && extension != "parquet")) {
+            continue;
+        } else if (name.size() == 4 && name[2] == "compacted") {
+            if (const auto last = number(name[1])) listing.compactions[*version][*last] = entry.path;
+        } else if (name[1] == "checkpoint") {
+            const int64_t count = name.size() == 5 ? number(name[3]).value_or(0) : 1;
+            std::vector<std::string>& parts = parts_by_version_and_count[{*version, count}];
+            parts.push_back(entry.path);
+            if (std::ssize(parts) == count) listing.checkpoints.emplace(*version, std::exchange(parts, {}));
+        }
+    }
+    return listing;
+}
+
+}  // namespace lochan::delta

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "delta/live_file.h"
+
+/// The names in a table's _delta_log folder.
+namespace lochan::delta {
+
+/// `suffix` is, for example, "json" or "checkpoint.parquet".
+std::string log_file_path(const Site& site, int64_t version, std::string_view suffix);
+std::string commit_path(const Site& site, int64_t version);
+Actions read_commit(const Site& site, int64_t version);
+
+struct LogListing {
+    /// The time of each commit file.
+    std::map<int64_t, int64_t> commits;
+    /// Only those with all their parts; a version may have several.
+    std::multimap<int64_t, std::vector<std::string>> checkpoints;
+    /// Log compaction files, by first version and then by last.
+    std::map<int64_t, std::map<int64_t, std::string>> compactions;
+    std::set<int64_t> checksums;
+    /// Every file that belongs to a version, in order.
+    std::vector<std::pair<int64_t, std::string>> files;
+
+    /// -1 if there is no table.
+    int64_t latest_version() const;
+    /// The first version from which all later ones can be rebuilt.
+    int64_t earliest_version() const;
+};
+
+LogListing list_log(const Site& site);
+
+}  // namespace lochan::delta

@@ -1,0 +1,163 @@
+#include "delta/snapshot.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "delta/deletion_vector.h"
+#include "delta/properties.h"
+#include "delta/statistics.h"
+
+namespace lochan::delta {
+namespace {
+
+using table::ColumnPath;
+using table::ColumnRange;
+
+/// Where a column stands among the partition columns, if it is one.
+std::optional<size_t> partition_position(const Definition& definition, size_t column) {
+    const auto found = std::ranges::find(definition.partition_columns, column);
+    if (found == definition.partition_columns.end()) return std::nullopt;
+    return static_cast<size_t>(found - definition.partition_columns.begin());
+}
+
+std::vector<ColumnRange> partition_ranges(const Definition& definition, const table::DataFile& file,
+                                          std::span<const ColumnPath> columns) {
+    std::vector<ColumnRange> ranges(columns.size());
+    for (size_t i = 0; i < columns.size(); ++i) {
+        if (const auto position = partition_position(definition, columns[i][0])) {
+            ranges[i] = ColumnRange::exactly(file.partition[*position]);
+        }
+    }
+    return ranges;
+}
+
+Value or_null(const std::optional<int64_t>& number) { return number ? Value(*number) : Value(); }
+
+}  // namespace
+
+Snapshot::Snapshot(SitePtr site, State state, int64_t timestamp_ms)
+    : site_(std::move(site)), state_(std::move(state)), timestamp_ms_(timestamp_ms) {}
+
+Properties Snapshot::shown_properties() const {
+    const Protocol& protocol = definition().protocol;
+    Properties shown = definition().action.configuration;
+    shown[property::kReaderVersion] = std::to_string(protocol.reader_version);
+    shown[property::kWriterVersion] = std::to_string(protocol.writer_version);
+    for (const std::string& feature : protocol.writer_features)
+        shown[fmt("{}{}", property::kFeaturePrefix, feature)] = "supported";
+    if (definition().clustering) shown["clusteringColumns"] = nlohmann::json(metadata().clustering).dump();
+    return shown;
+}
+
+std::optional<int64_t> Snapshot::transaction_id(std::string_view application) const {
+    const auto found = state_.transactions.find(application);
+    if (found == state_.transactions.end()) return std::nullopt;
+    const auto retention = duration_ms(definition().properties(), property::kTransactionRetention);
+    if (retention && found->second.updated_ms.value_or(0) <= now_ms() - *retention) return std::nullopt;
+    return found->second.version;
+}
+
+table::ChangeMode Snapshot::change_mode(table::RowChange change) const {
+    static constexpr std::array kStatements{"delete", "update", "merge"};
+    const bool masks = definition().is_active("deletionVectors", property::kDeletionVectors) &&
+                       site_->is_set(fmt("spark.databricks.delta.{}.deletionVectors.persistent",
+                                         kStatements.at(static_cast<size_t>(change))),
+                                     true);
+    return masks ? table::ChangeMode::Mask : table::ChangeMode::Rewrite;
+}
+
+table::Files Snapshot::files(const table::Predicate& filter) const {
+    if (filter.kind == table::Predicate::Kind::True) return {state_.files.begin(), state_.files.end()};
+    const std::vector<ColumnPath> columns = filter.columns();
+    const auto verdict = [&](const std::vector<ColumnRange>& known) {
+        return table::match(filter, [&](const ColumnPath& column) -> const ColumnRange& {
+            return known[static_cast<size_t>(std::ranges::find(columns, column) - columns.begin())];
+        });
+    };
+    const bool uses_statistics = site_->is_set("spark.databricks.delta.stats.skipping", true);
+    table::Files found;
+    for (const LiveFilePtr& file : state_.files) {
+        // Partition values are at hand, while statistics must be parsed.
+        table::Match match = verdict(partition_ranges(definition(), *file, columns));
+        if (match == table::Match::SomeRows && uses_statistics) match = verdict(ranges(*file, columns));
+        if (match != table::Match::NoRow) found.push_back(file);
+    }
+    return found;
+}
+
+std::vector<ColumnRange> Snapshot::ranges(const table::DataFile& file, std::span<const ColumnPath> columns) const {
+    if (columns.empty()) return {};
+    std::vector<ColumnRange> known = partition_ranges(definition(), file, columns);
+    std::vector<ColumnStatistics> statistics =
+        parse_statistics(as_live_file(file).action.statistics, schema(), columns);
+    for (size_t i = 0; i < columns.size(); ++i) {
+        if (partition_position(definition(), columns[i][0])) continue;
+        known[i] = to_range(std::move(statistics[i]), table::field_at(schema(), columns[i]), file.rows,
+                            definition().properties());
+    }
+    return known;
+}
+
+std::string Snapshot::scan_sql(engine::Query& query, const table::ScanRequest& request) const {
+    parquet::Scan scan{.columns = definition().scanned_columns(request.columns),
+                       .with_position = request.with_position};
+    std::vector<size_t> masked;
+    for (const table::FilePtr& file : request.files) {
+        if (file->masked) masked.push_back(scan.files.size());
+        scan.files.push_back(to_scan_file(definition(), as_live_file(*file), request.columns));
+    }
+    for (const size_t index : masked) {
+        const auto deleted =
+            std::make_shared<RowSet>(read_vector(*site_, as_live_file(*request.files[index]).action.vector));
+        scan.files[index].is_deleted = [deleted](uint64_t position) { return deleted->contains(position); };
+    }
+    if (request.with_lineage) return scan_with_lineage(query, request, std::move(scan));
+    return parquet::scan_sql(query, site_->storage(), scan);
+}
+
+/// A row's id and version are in its file if it was rewritten, and else follow from the file's entry in the log.
+std::string Snapshot::scan_with_lineage(engine::Query& query, const table::ScanRequest& request,
+                                        parquet::Scan scan) const {
+    const size_t count = scan.columns.size();
+    std::ranges::copy(lineage_columns(definition()), std::back_inserter(scan.columns));
+    scan.columns.emplace_back("_base_row_id", TypeKind::Long);
+    scan.columns.emplace_back("_default_row_commit_version", TypeKind::Long);
+    scan.with_position = true;
+    for (size_t i = 0; i < scan.files.size(); ++i) {
+        const FileAction& action = as_live_file(*request.files[i]).action;
+        scan.files[i].constants[count + 2] = or_null(action.base_row_id);
+        scan.files[i].constants[count + 3] = or_null(action.default_row_version);
+    }
+    std::vector<std::string> outputs;
+    outputs.reserve(count + 4);
+    for (size_t i = 0; i < count; ++i) outputs.push_back(fmt("s.c{}", i));
+    if (request.with_position) outputs.insert(outputs.end(), {fmt("s.c{}", count + 4), fmt("s.c{}", count + 5)});
+    outputs.push_back(fmt("coalesce(s.c{}, s.c{} + s.c{})", count, count + 2, count + 5));
+    outputs.push_back(fmt("coalesce(s.c{}, s.c{})", count + 1, count + 3));
+    for (size_t i = 0; i < outputs.size(); ++i) outputs[i] += fmt(" AS c{}", i);
+    return fmt("(SELECT {} FROM (SELECT * FROM {}) AS s)", join(outputs, ", "),
+               parquet::scan_sql(query, site_->storage(), scan));
+}
+
+parquet::ScanFile to_scan_file(const Definition& definition, const LiveFile& file, std::span<const size_t> columns) {
+    parquet::ScanFile scanned{.path = file.path};
+    for (size_t i = 0; i < columns.size(); ++i) {
+        if (const auto position = partition_position(definition, columns[i]))
+            scanned.constants[i] = file.partition[*position];
+    }
+    return scanned;
+}
+
+Schema lineage_columns(const Definition& definition) {
+    Schema columns;
+    for (const char* key : {property::kRowIdColumn, property::kRowVersionColumn}) {
+        const auto name = lookup(definition.properties(), key);
+        if (!name)
+            fail("DELTA_MATERIALIZED_ROW_TRACKING_COLUMN_NAME_MISSING",
+                 "The table tracks rows, but lacks the property {}.", key);
+        columns.emplace_back(*name, TypeKind::Long);
+    }
+    return columns;
+}
+
+}  // namespace lochan::delta
