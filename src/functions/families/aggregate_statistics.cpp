@@ -117,9 +117,7 @@ ExprPtr bind_shape(Call& call) {
                                                           size_t rows) {
         for (size_t row = 0; row < rows; ++row) {
             CentralMoments moments;
-            if (!in[0].is_null(row)) {
-                for (const double value : doubles_at(in[0], row)) moments.add(value);
-            }
+            for (const double value : items_at<double>(in[0], row)) moments.add(value);
             if (moments.m2 == 0) {
                 out.set_null(row);
             } else {

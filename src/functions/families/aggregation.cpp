@@ -1,5 +1,8 @@
 #include "functions/families/aggregation.h"
 
+#include "functions/cast.h"
+#include "functions/decimal.h"
+
 namespace lochan::functions {
 
 Call without_nulls(const Call& call, const Exprs& values) {
@@ -18,9 +21,26 @@ ExprPtr collect(const Call& call, const ExprPtr& value, std::vector<resolved::So
     return maybe_null(without_nulls(call, {value}).aggregate("list", {value}, type, std::move(order_by)));
 }
 
-std::span<const double> doubles_at(const engine::Vector& arrays, size_t row) {
-    const engine::ListSlot slot = arrays.data<engine::ListSlot>()[row];
-    return {arrays.child(0).data<double>() + slot.offset, slot.length};
+Type coerce_to_measurable(Call& call) {
+    const Type& type = call.type(0);
+    if (type.is_numeric() || type.is_timestamp() || type.is_ansi_interval() || type.is(TypeKind::Date)) return type;
+    return call.coerce(0, TypeKind::Double)->type;
+}
+
+ExprPtr as_double_value(const Context& context, const ExprPtr& value) {
+    if (value->type.is_numeric()) return cast(context, value, TypeKind::Double);
+    const auto convert = [](std::span<const Value> in) { return static_cast<double>(in[0].as_int()); };
+    return resolved::kernel(engine::for_each_row(convert), {value}, TypeKind::Double);
+}
+
+Value from_double_value(double number, const Type& type) {
+    if (type.is_floating()) return number;
+    if (type.is(TypeKind::Decimal)) {
+        const std::optional<Int128> unscaled = double_to_decimal(number, type);
+        return unscaled ? Value(*unscaled) : Value();
+    }
+    constexpr int64_t kLargest = std::numeric_limits<int64_t>::max();
+    return number >= static_cast<double>(kLargest) ? kLargest : static_cast<int64_t>(number);
 }
 
 void show_aggregate(Call& call, std::string_view name, const Exprs& arguments, std::string_view suffix) {
