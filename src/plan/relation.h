@@ -93,8 +93,10 @@ struct Select {
     ExprPtr having;
     ExprPtr qualify;
     bool distinct = false;
-    /// Set for the pipe operators SELECT and EXTEND, which allow no aggregate function.
+    /// Set for the pipe operator EXTEND, which allows no aggregate function.
     bool forbids_aggregates = false;
+    /// Set for pipe operators: a Filter or Sort above sees only this node's own columns.
+    bool hides_input = false;
 };
 
 struct Filter {

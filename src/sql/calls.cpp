@@ -140,8 +140,7 @@ FrameBound frame_bound(Cursor& in) {
     if (in.accept("CURRENT ROW")) return {Kind::CurrentRow};
     ExprPtr offset = expression(in);
     if (any_of(offset, [](const Expr& part) { return part.as<ColumnName>() != nullptr; })) {
-        fail_at(offset->span, "INVALID_SQL_SYNTAX.INVALID_WINDOW_FRAME_BOUND",
-                "The bound of a window frame must be a constant.");
+        fail_at(offset->span, "PARSE_SYNTAX_ERROR", "The bound of a window frame must be a constant.");
     }
     return {in.expect_any({"PRECEDING", "FOLLOWING"}) == "PRECEDING" ? Kind::Preceding : Kind::Following,
             std::move(offset)};

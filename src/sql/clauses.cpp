@@ -48,7 +48,7 @@ std::string constant_text(Cursor& in) {
     return literal_text(in.evaluate(value, "The value"), value->span);
 }
 
-Properties properties(Cursor& in) {
+Properties properties(Cursor& in, bool last_duplicate_wins) {
     Properties result;
     in.expect("(");
     do {
@@ -56,8 +56,9 @@ Properties properties(Cursor& in) {
         const std::string key = property_key(in);
         in.accept("=");
         if (in.at_item_end()) in.expected(fmt("a value for {}", key));
-        if (!result.emplace(key, constant_text(in)).second)
+        if (!result.insert_or_assign(key, constant_text(in)).second && !last_duplicate_wins) {
             fail_at(span, "DUPLICATE_KEY", "The key {} is given twice.", quote_name(key));
+        }
     } while (in.accept(","));
     in.expect(")");
     return result;

@@ -52,7 +52,7 @@ RelationPtr file_source(const TableDefinition& table, Span span) {
 
 CreateView view_opening(Cursor& in, const Opening& opening) {
     CreateView view;
-    view.mode = creation_mode(in, opening, "CREATE_OR_REPLACE_WITH_IF_NOT_EXISTS_IS_NOT_ALLOWED");
+    view.mode = creation_mode(in, opening, "CREATE_VIEW_WITH_IF_NOT_EXISTS_AND_REPLACE");
     view.name = in.name();
     if (!opening.temporary) return view;
     view.scope = opening.global ? CreateView::Scope::GlobalTemporary : CreateView::Scope::Temporary;

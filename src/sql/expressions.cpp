@@ -78,6 +78,7 @@ ExprPtr in_predicate(Cursor& in, const ExprPtr& value, uint32_t begin) {
         RelationPtr rows = bracketed_query(in);
         return make_expr(Subquery{Subquery::Kind::In, std::move(rows), row_members(value)}, in.span_from(begin));
     }
+    if (in.at("( )")) fail_at(in.peek().span, "INVALID_SQL_SYNTAX.EMPTY_IN_PREDICATE", "IN needs at least one value.");
     Exprs operands = in.bracketed_list(expression);
     operands.insert(operands.begin(), value);
     return call("in", std::move(operands), in.span_from(begin));

@@ -121,7 +121,7 @@ std::string property_key(Cursor& in);
 /// A number, a boolean, a string or a parameter, as text.
 std::string constant_text(Cursor& in);
 /// `(key = value, ...)`.
-Properties properties(Cursor& in);
+Properties properties(Cursor& in, bool last_duplicate_wins = false);
 Options options(Cursor& in);
 /// `PARTITION (...)`, if there.
 plan::PartitionSpec partition_spec(Cursor& in);

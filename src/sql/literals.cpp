@@ -53,9 +53,9 @@ ExprPtr decimal_literal(const std::string& text, Span span) {
         scale -= *exponent;
     }
     std::string digits = replace_all(text.substr(0, mantissa_end), ".", "");
-    digits.erase(0, digits.find_first_not_of("-0"));
-    const int64_t zeros = digits.empty() ? 0 : std::max<int64_t>(-scale, 0);
-    const auto precision = std::max<int64_t>({static_cast<int64_t>(digits.size()) + zeros, scale, 1});
+    digits.erase(0, std::min(digits.find_first_not_of("-0"), digits.size() - 1));
+    const int64_t zeros = std::max<int64_t>(-scale, 0);
+    const auto precision = std::max(static_cast<int64_t>(digits.size()) + zeros, scale);
     if (precision > kMaxDecimalPrecision) {
         fail_at(span, "DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION",
                 "This number needs {} digits, and a decimal has at most 38. Add D to make it a DOUBLE.", precision);

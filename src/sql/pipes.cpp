@@ -6,6 +6,11 @@ using namespace plan;
 
 namespace {
 
+RelationPtr sealed(Select select, Span span) {
+    select.hides_input = true;
+    return make_relation(std::move(select), span);
+}
+
 RelationPtr extend(Cursor& in, RelationPtr input, uint32_t begin) {
     Select select{.input = std::move(input), .items = in.list(named_expression), .forbids_aggregates = true};
     select.items.insert(select.items.begin(), star());
@@ -18,8 +23,7 @@ RelationPtr set_columns(Cursor& in, RelationPtr input) {
         const uint32_t begin = in.offset();
         const Name name = in.name();
         if (name.size() > 1) {
-            fail_at(in.span_from(begin), "MULTI_PART_COLUMN_NAME_NOT_ALLOWED",
-                    "The pipe operator SET takes a column's name alone.");
+            fail_at(in.span_from(begin), "PARSE_SYNTAX_ERROR", "The pipe operator SET takes a column's name alone.");
         }
         in.expect("=");
         const ExprPtr value = expression(in);
@@ -40,7 +44,7 @@ RelationPtr aggregate(Cursor& in, RelationPtr input, uint32_t begin) {
             refuse("a position in the GROUP BY of |> AGGREGATE", key->span);
     }
     select.items.insert(select.items.end(), aggregates.begin(), aggregates.end());
-    return make_relation(std::move(select), in.span_from(begin));
+    return sealed(std::move(select), in.span_from(begin));
 }
 
 }  // namespace
@@ -60,14 +64,17 @@ bool at_pipe(const Cursor& in) {
 RelationPtr pipe_operator(Cursor& in, RelationPtr input) {
     const uint32_t begin = in.advance().span.begin;
     in.grow();
-    if (in.at("SELECT")) return select_query(in, std::move(input));
+    if (in.at("SELECT")) {
+        const RelationPtr selected = select_query(in, std::move(input));
+        return sealed(std::get<Select>(selected->node), selected->span);
+    }
     if (in.accept("EXTEND")) return extend(in, std::move(input), begin);
     if (in.accept("SET")) return set_columns(in, std::move(input));
     if (in.accept("AGGREGATE")) return aggregate(in, std::move(input), begin);
     if (in.accept("DROP")) {
         Star rest{.except = in.list(&Cursor::name)};
         const Span span = in.span_from(begin);
-        return select(std::move(input), {make_expr(std::move(rest), span)}, span);
+        return sealed({std::move(input), {make_expr(std::move(rest), span)}}, span);
     }
     if (in.accept("AS")) {
         std::string name = in.declared_name();

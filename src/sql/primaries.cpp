@@ -76,7 +76,9 @@ ExprPtr named_thing(Cursor& in) {
         last_is_quoted = in.peek().kind == TokenKind::QuotedName;
         in.append_name_parts(name);
     } while (in.accept("."));
-    if (in.at("(")) return function_call(in, std::move(name), begin);
+    // In `REPLACE WHERE a = b (SELECT ...)` the brackets hold the rows to insert.
+    const bool at_last_query = in.at_any({"( SELECT", "( VALUES ("}) && in.at_end(in.after_brackets());
+    if (in.at("(") && !at_last_query) return function_call(in, std::move(name), begin);
     if (last_is_quoted && in.enabled("spark.sql.parser.quotedRegexColumnNames")) {
         refuse("spark.sql.parser.quotedRegexColumnNames", in.span_from(begin));
     }

@@ -192,8 +192,7 @@ RelationPtr try_sample(Cursor& in, RelationPtr input) {
         in.expect(")");
     }
     const Span span = in.span_from(begin);
-    if (!(fraction >= 0 && fraction <= 1))
-        fail_at(span, "INVALID_TABLESAMPLE_FRACTION", "A sample takes from 0 to 100 percent.");
+    if (!(fraction >= 0 && fraction <= 1)) fail_at(span, "PARSE_SYNTAX_ERROR", "A sample takes from 0 to 100 percent.");
     return rows ? make_relation(Limit{std::move(input), rows}, span) : make_relation(std::move(sample), span);
 }
 

@@ -108,7 +108,7 @@ Grouping grouping(Cursor& in, Exprs* named) {
             result.items.push_back(std::move(*item));
             continue;
         }
-        const ExprPtr value = named_expression(in);
+        const ExprPtr value = named != nullptr ? named_expression(in) : expression(in);
         if (named != nullptr) named->push_back(value);
         plain.push_back({without_alias(value)});
         result.items.push_back({GroupingItem::Kind::Expression, {plain.back()}});

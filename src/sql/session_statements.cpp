@@ -35,6 +35,17 @@ SetOption set_option(Cursor& in) {
     return option;
 }
 
+ResetOption reset_option(Cursor& in) {
+    if (in.at_end()) return {};
+    const Span span = in.peek().span;
+    const bool quoted = in.peek().kind == TokenKind::QuotedName;
+    std::string key = setting_text(in, false);
+    if (!quoted && key.find_first_of(" \t\r\n'\"=") != std::string::npos) {
+        fail_at(span, "INVALID_RESET_COMMAND_FORMAT", "Write RESET or RESET key. Put a key with spaces in backticks.");
+    }
+    return {std::move(key)};
+}
+
 SetTimeZone set_time_zone(Cursor& in) {
     if (in.accept("LOCAL")) return {};
     const ExprPtr zone = expression(in);
@@ -123,7 +134,7 @@ ExecuteImmediate execute_immediate(Cursor& in) {
 StatementPtr try_session_statement(Cursor& in) {
     const uint32_t begin = in.offset();
     if (in.accept("SET")) return set_statement(in, begin);
-    if (in.accept("RESET")) return finish(in, in.at_end() ? ResetOption() : ResetOption{setting_text(in, true)}, begin);
+    if (in.accept("RESET")) return finish(in, reset_option(in), begin);
     if (in.accept("USE")) return finish(in, use(in), begin);
     if (in.accept("DECLARE")) return finish(in, declare_variable(in), begin);
     if (in.accept("EXECUTE IMMEDIATE")) return finish(in, execute_immediate(in), begin);

@@ -137,7 +137,7 @@ void table_clauses(Cursor& in, TableDefinition& table) {
         if (clause.empty()) return;
         once(in, !seen.insert(clause).second, clause);
         if (clause == "USING" || clause == "STORED AS") table.format = join(in.name(), ".");
-        if (clause == "OPTIONS") table.options = properties(in);
+        if (clause == "OPTIONS") table.options = properties(in, true);
         if (clause == "PARTITIONED BY") partitioning(in, table);
         if (clause == "CLUSTER BY") table.clustering = clustering(in);
         if (clause == "CLUSTERED BY") table.bucketing = bucketing(in);
