@@ -86,6 +86,8 @@ public:
     void set_decimal(size_t row, Int128 unscaled);
     /// Sets a row that has not been set before.
     void set(size_t row, const Value& value);
+    /// Changes a row, of a type that is not nested, that has a value or is NULL.
+    void replace(size_t row, const Value& value);
     /// Makes room for the elements of an array or map, and gives the first one's row. Get `child` anew after it.
     size_t begin_list(size_t row, size_t length);
 

@@ -174,6 +174,11 @@ void Vector::set(size_t row, const Value& value) {
     }
 }
 
+void Vector::replace(size_t row, const Value& value) {
+    if (validity_ != nullptr) validity_[row / 64] |= uint64_t{1} << (row % 64);
+    set(row, value);
+}
+
 size_t Vector::begin_list(size_t row, size_t length) {
     const size_t offset = duckdb_list_vector_get_size(raw(handle_));
     duckdb_list_vector_reserve(raw(handle_), offset + length);

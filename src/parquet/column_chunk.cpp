@@ -239,4 +239,20 @@ ColumnChunk encode_column(std::span<const Slice> slices, const Leaf& leaf, Codec
     }
 }
 
+LeafStatistics no_statistics(const Leaf& leaf) {
+    LeafStatistics statistics{.repeated = leaf.max_repetition != 0};
+    for (const Leaf::Step& step : leaf.steps) statistics.path.push_back(step.index);
+    return statistics;
+}
+
+void add_to(LeafStatistics& total, const LeafStatistics& part) {
+    total.values += part.values;
+    total.nulls += part.nulls;
+    total.nans += part.nans;
+    total.compressed_bytes += part.compressed_bytes;
+    if (part.min.is_null()) return;
+    if (total.min.is_null() || part.min < total.min) total.min = part.min;
+    if (total.max < part.max) total.max = part.max;
+}
+
 }  // namespace lochan::parquet

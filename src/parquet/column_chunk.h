@@ -19,4 +19,8 @@ struct ColumnChunk {
 
 ColumnChunk encode_column(std::span<const Slice> slices, const Leaf& leaf, Codec codec);
 
+/// A file's statistics for a leaf start as these, and each row group's are added.
+LeafStatistics no_statistics(const Leaf& leaf);
+void add_to(LeafStatistics& total, const LeafStatistics& part);
+
 }  // namespace lochan::parquet

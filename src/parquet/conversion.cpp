@@ -7,19 +7,6 @@ namespace {
 
 using engine::type_sql;
 
-std::optional<size_t> find_child(const FileColumn& parent, const Field& wanted) {
-    const auto find = [&](auto matches) -> std::optional<size_t> {
-        const auto found = std::ranges::find_if(parent.children, matches, &FileColumn::field);
-        if (found == parent.children.end()) return {};
-        return found - parent.children.begin();
-    };
-    if (wanted.id && find([](const Field& field) { return field.id.has_value(); })) {
-        return find([&](const Field& field) { return field.id == wanted.id; });
-    }
-    if (const auto exact = find([&](const Field& field) { return field.name == wanted.stored_name(); })) return exact;
-    return find([&](const Field& field) { return equals_ignore_case(field.name, wanted.stored_name()); });
-}
-
 int whole_digits(const Type& type) {
     if (type.is(TypeKind::Decimal)) return type.precision() - type.scale();
     return type.is(TypeKind::Long) ? 20 : 10;

@@ -113,6 +113,19 @@ FileColumn column_of(const Element& element) {
 
 FileColumn interpret(const Element& root) { return nested(root, TypeKind::Struct, columns_of(root)); }
 
+std::optional<size_t> find_child(const FileColumn& parent, const Field& wanted) {
+    const auto find = [&](auto matches) -> std::optional<size_t> {
+        const auto found = std::ranges::find_if(parent.children, matches, &FileColumn::field);
+        if (found == parent.children.end()) return {};
+        return found - parent.children.begin();
+    };
+    if (wanted.id && find([](const Field& field) { return field.id.has_value(); })) {
+        return find([&](const Field& field) { return field.id == wanted.id; });
+    }
+    if (const auto exact = find([&](const Field& field) { return field.name == wanted.stored_name(); })) return exact;
+    return find([&](const Field& field) { return equals_ignore_case(field.name, wanted.stored_name()); });
+}
+
 std::string layout_key(const Element& element) {
     std::string key;
     for (const Element& child : element.children) {

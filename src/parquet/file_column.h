@@ -21,6 +21,9 @@ struct FileColumn {
 /// The file's columns, as the children of a struct.
 FileColumn interpret(const Element& root);
 
+/// By id if both sides have ids, and else by stored name.
+std::optional<size_t> find_child(const FileColumn& parent, const Field& wanted);
+
 /// Equal for files that one engine scan can read together.
 std::string layout_key(const Element& element);
 

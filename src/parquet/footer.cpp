@@ -53,15 +53,17 @@ Element take_tree(std::vector<FlatElement>& flat, size_t& next, int depth) {
     return std::move(element);
 }
 
-Footer parse(std::string_view bytes) {
-    Footer footer;
+Footer parse(std::string bytes) {
+    Footer footer{.bytes = std::move(bytes)};
     std::vector<FlatElement> flat;
-    ThriftReader in(bytes);
+    ThriftReader in(footer.bytes);
     const auto read_key_value = [&] {
         std::string_view key;
         in.structure([&](int id, Wire) {
             if (id == 1) key = in.binary();
             if (id == 2 && key == kSparkSchemaKey) footer.spark_schema = in.binary();
+            if (id == 2 && key == "org.apache.spark.version") footer.julian_dates |= in.binary().starts_with("2.");
+            footer.julian_dates |= key.starts_with("org.apache.spark.legacy");
         });
     };
     in.structure([&](int id, Wire) {
@@ -100,7 +102,7 @@ Footer read_footer(storage::Storage& storage, const std::string& path) {
     std::string bytes(length, '\0');
     file->read(file->size() - sizeof tail - length, bytes.data(), length);
     try {
-        return parse(bytes);
+        return parse(std::move(bytes));
     } catch (const std::out_of_range&) {
         fail_unreadable(path, "its footer is damaged");
     }

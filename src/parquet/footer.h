@@ -28,6 +28,10 @@ struct Footer {
     uint64_t rows = 0;
     /// Empty unless Spark, or Lochan, left one.
     std::string spark_schema;
+    /// Written by a Spark that counted dates before 1582 in the Julian calendar.
+    bool julian_dates = false;
+    /// The whole footer, encoded.
+    std::string bytes;
 };
 
 Footer read_footer(storage::Storage& storage, const std::string& path);

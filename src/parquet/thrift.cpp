@@ -69,6 +69,35 @@ void ThriftWriter::struct_list(int id, size_t count, const std::function<void(Th
     for (size_t i = 0; i < count; ++i) write(out_, [&](ThriftWriter& element) { fields(element, i); });
 }
 
+void ThriftWriter::raw(const RawStruct& fields) {
+    for (const auto& [id, field] : fields) {
+        header(id, field.type);
+        out_ += field.bytes;
+    }
+}
+
+void set_fields(RawStruct& target, const ThriftWriter::Fields& fields) {
+    std::string bytes;
+    ThriftWriter::write(bytes, fields);
+    for (auto& [id, field] : ThriftReader(bytes).raw_struct()) target[id] = std::move(field);
+}
+
+RawStruct ThriftReader::raw_struct() {
+    RawStruct fields;
+    structure([&](int id, Wire type) {
+        const std::string_view start = rest_;
+        if (type != Wire::True && type != Wire::False) skip(type);
+        fields[id] = {type, std::string(start.substr(0, start.size() - rest_.size()))};
+    });
+    return fields;
+}
+
+std::vector<RawStruct> ThriftReader::raw_struct_list() {
+    std::vector<RawStruct> structs;
+    list([&] { structs.push_back(raw_struct()); });
+    return structs;
+}
+
 std::string_view ThriftReader::take(uint64_t count) {
     const std::string_view taken = rest_.substr(0, count);
     rest_ = rest_.substr(count);

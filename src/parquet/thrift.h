@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,13 @@ namespace lochan::parquet {
 enum class Wire : uint8_t { Stop, True, False, Byte, I16, I32, I64, Double, Binary, List, Set, Map, Struct };
 
 void append_varint(std::string& out, uint64_t value);
+
+/// A struct's fields by id, still encoded, for changing some and keeping the rest.
+struct RawField {
+    Wire type;
+    std::string bytes;
+};
+using RawStruct = std::map<int, RawField>;
 
 /// Appends one struct. Fields must come in rising order of id.
 class ThriftWriter {
@@ -28,6 +36,7 @@ public:
     void i32_list(int id, const std::vector<int32_t>& values);
     void binary_list(int id, const std::vector<std::string>& values);
     void struct_list(int id, size_t count, const std::function<void(ThriftWriter&, size_t index)>& fields);
+    void raw(const RawStruct& fields);
 
 private:
     explicit ThriftWriter(std::string& out) : out_(out) {}
@@ -49,6 +58,8 @@ public:
     void list(const std::function<void()>& element);
     int64_t integer();
     std::string_view binary();
+    RawStruct raw_struct();
+    std::vector<RawStruct> raw_struct_list();
 
 private:
     std::string_view take(uint64_t count);
@@ -59,5 +70,8 @@ private:
     std::string_view rest_;
     int depth_ = 0;
 };
+
+/// Puts the fields that `fields` writes in place of any with their ids.
+void set_fields(RawStruct& target, const ThriftWriter::Fields& fields);
 
 }  // namespace lochan::parquet

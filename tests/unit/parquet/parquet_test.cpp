@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "base/error.h"
+#include "parquet/patch.h"
 #include "parquet/scan.h"
 #include "parquet/writer.h"
 #include "random_values.h"
@@ -82,6 +83,35 @@ TEST_F(Parquet, ColumnsAreFoundByIdWidenedAndFilled) {
     const std::string new_file = write_rows({{Value::list({3, 4})}}, {after}).at(0).path;
     const Scan scan{after, {{old_file, {}, [](uint64_t row) { return row == 0; }}, {new_file}}, {{3, 9}}, true};
     EXPECT_TRUE(read_rows(scan) == (Rows{{Value::list({9, 2}), 0, 1}, {Value::list({3, 4}), 1, 0}}));
+}
+
+TEST_F(Parquet, APatchedFileHasJustTheChanges) {
+    testing::RandomValues random(5);
+    for (int i = 0; i < 20; ++i) {
+        Schema schema = random.schema(4);
+        const size_t column = random.below(4);
+        schema[column].type = random.type(0);
+        Rows rows = random.rows(schema, 1 + random.below(5000));
+        const std::string ours = write_rows(rows, {schema}).at(0).path;
+        // The engine's writer stands for any other: it has its own encodings, and here several row groups.
+        const std::string foreign = folder_ / fmt("{}.parquet", i);
+        engine::Query copy;
+        copy.text = fmt("COPY (FROM read_parquet({}, hive_partitioning = false)) TO {} (ROW_GROUP_SIZE 2048)",
+                        engine::string_sql(replace_all(ours, "[1]*", "*")), engine::string_sql(foreign));
+        engine::collect_rows(*engine_.run(std::move(copy)));
+
+        Rows changes;
+        for (size_t row = 0; row < rows.size(); row += 1 + random.below(50)) {
+            rows[row][column] = random.value(schema[column].type);
+            changes.push_back({static_cast<int64_t>(row), rows[row][column]});
+        }
+        const Patch patch{i % 2 == 0 ? ours : foreign, {schema[column]}, changes, folder_ / random_uuid()};
+        ASSERT_TRUE(can_patch(*storage_, patch.path, patch.columns));
+        const WrittenFile patched = write_patched(engine_, *storage_, patch);
+        ASSERT_TRUE(read_rows({schema}, {patched}) == rows) << Type::structure(schema).to_string();
+        EXPECT_EQ(patched.leaves.at(0).nulls,
+                  std::ranges::count(rows, Value(), [&](const Row& row) { return row[column]; }));
+    }
 }
 
 TEST_F(Parquet, AFailedWriteLeavesNoFile) {
