@@ -75,9 +75,6 @@ public:
 
     /// A session variable, by its name without `system.session`, in any case.
     virtual std::optional<Constant> variable(std::string_view /*name*/) { return std::nullopt; }
-    /// The argument for `:name`; or for a `?`, by its position from 0. nullptr if there is none.
-    virtual std::shared_ptr<const plan::Expr> named_parameter(std::string_view /*name*/) { return nullptr; }
-    virtual std::shared_ptr<const plan::Expr> positional_parameter(size_t /*position*/) { return nullptr; }
 
     /// A function that a client registered, which goes before a built-in one of the same name.
     virtual std::shared_ptr<const functions::Function> registered_function(std::string_view /*name*/) {

@@ -89,7 +89,7 @@ PlanPtr alias(const PlanPtr& input, const Name& qualifier) {
     std::erase_if(hidden, [](const Attribute& attribute) { return attribute.qualified_only; });
     for (Attribute& attribute : output) attribute.qualifier = qualifier;
     for (Attribute& attribute : hidden) attribute.qualifier = qualifier;
-    return with_output(input, std::move(output), std::move(hidden));
+    return make({Compute{}, {input}, std::move(output), std::move(hidden), true});
 }
 
 PlanPtr reference(PlanPtr input) {

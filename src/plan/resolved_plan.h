@@ -171,6 +171,10 @@ struct Plan {
     Attributes output;
     /// Columns that a name reaches only if none of `output` has it.
     Attributes hidden;
+    /// Whether a filter or sort above is kept from naming the columns that this node's input has dropped.
+    bool closes_scope = false;
+    /// The DataFrame that this is; see `plan::PlanId`.
+    std::optional<int64_t> plan_id;
 
     template <class T>
     const T* as() const {
