@@ -64,6 +64,10 @@ void redeclare_column(Cursor& in, AlterColumn& change) {
 
 AlterColumn alter_column(Cursor& in) {
     AlterColumn change{in.name()};
+    if (in.at("COMMENT") && in.at_name(1)) {  // Not the keyword, but a column of that name.
+        redeclare_column(in, change);
+        return change;
+    }
     const auto action = in.accept_any(
         {"TYPE", "COMMENT", "SET NOT NULL", "DROP NOT NULL", "SET DEFAULT", "DROP DEFAULT", "SYNC IDENTITY"});
     if (action == "TYPE") change.type = data_type(in);

@@ -8,13 +8,20 @@ using namespace plan;
 
 namespace {
 
-/// Whether `word` stands directly inside the brackets of the call that comes next, before any comma.
+/// Whether `word` stands directly inside the brackets of the call that comes next.
 bool call_contains(const Cursor& in, std::string_view word) {
     const size_t end = in.after_brackets(1) - 1;
-    for (size_t ahead = 2; ahead < end && !in.at(",", ahead); ahead = in.after_brackets(ahead)) {
+    for (size_t ahead = 2; ahead < end; ahead = in.after_brackets(ahead)) {
         if (in.at(word, ahead) && !in.at_item_end(ahead + 1) && !in.at_any({".", "DISTINCT"}, ahead - 1)) return true;
     }
     return false;
+}
+
+int comma_count(const Cursor& in) {
+    int commas = 0;
+    const size_t end = in.after_brackets(1) - 1;
+    for (size_t ahead = 2; ahead < end; ahead = in.after_brackets(ahead)) commas += in.at(",", ahead);
+    return commas;
 }
 
 ExprPtr nested_value(Cursor& in) {
@@ -33,7 +40,7 @@ Call extract_call(Cursor& in) {
 
 Call substring_call(Cursor& in) {
     Call result{{"substring"}, {nested_value(in)}};
-    in.expect("FROM");
+    in.expect_any({"FROM", ","});
     result.arguments.push_back(nested_value(in));
     if (!in.accept_any({"FOR", ","}).empty()) result.arguments.push_back(nested_value(in));
     return result;
@@ -70,10 +77,7 @@ Call struct_call(Cursor& in) { return {{"struct"}, in.at(")") ? Exprs() : in.lis
 bool at_unit_call(const Cursor& in) {
     if (!in.at_any({"TIMESTAMPADD", "DATEADD", "DATE_ADD", "TIMESTAMPDIFF", "DATEDIFF", "DATE_DIFF", "TIMEDIFF"}))
         return false;
-    int commas = 0;
-    for (size_t ahead = 2; ahead < in.after_brackets(1) - 1; ahead = in.after_brackets(ahead))
-        commas += in.at(",", ahead);
-    return commas == 2 && in.at(",", 3) &&
+    return comma_count(in) == 2 && in.at(",", 3) &&
            (in.peek(2).kind == TokenKind::String ||
             in.at_any({"YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "DAYOFYEAR", "HOUR", "MINUTE", "SECOND",
                        "MILLISECOND", "MICROSECOND"},
@@ -191,10 +195,12 @@ ExprPtr try_special_call(Cursor& in) {
     Call (*inside)(Cursor&) = nullptr;
     if (in.at("STRUCT")) inside = struct_call;
     if (in.at("EXTRACT") && call_contains(in, "FROM")) inside = extract_call;
-    if (in.at_any({"SUBSTRING", "SUBSTR"}) && call_contains(in, "FROM")) inside = substring_call;
+    if (in.at_any({"SUBSTRING", "SUBSTR"}) && (call_contains(in, "FROM") || call_contains(in, "FOR"))) {
+        inside = substring_call;
+    }
     if (in.at("TRIM") && call_contains(in, "FROM")) inside = trim_call;
     if (in.at("OVERLAY") && call_contains(in, "PLACING")) inside = overlay_call;
-    if (in.at("POSITION") && call_contains(in, "IN")) inside = position_call;
+    if (in.at("POSITION") && call_contains(in, "IN") && comma_count(in) == 0) inside = position_call;
     if (inside == nullptr && !at_unit_call(in)) return nullptr;
     in.advance();
     in.expect("(");
@@ -211,7 +217,8 @@ ExprPtr function_call(Cursor& in, Name name, uint32_t begin) {
     if (!in.at_item_end(1) && !in.at(".", 1)) result.distinct = in.accept_any({"DISTINCT", "ALL"}) == "DISTINCT";
     if (!in.at(")")) result.arguments = in.list(argument);
     const std::string function = ascii_lower(result.name.back());
-    if (function == "first" || function == "last" || function == "any_value") null_treatment(in, result);
+    const bool takes_nulls_inside = function == "first" || function == "last" || function == "any_value";
+    if (takes_nulls_inside && in.accept("IGNORE NULLS")) result.ignore_nulls = true;
     in.expect(")");
     if (is_count_of_rows(result)) result.arguments = {int_literal(1, result.arguments[0]->span)};
 
