@@ -16,6 +16,8 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror)
 # libstdc++ refers to the thread library only weakly, which `--as-needed` would take for no need.
 add_link_options(LINKER:--no-as-needed,-lpthread,--as-needed)
 
+set(LOCHAN_PYTHON $ENV{LOCHAN_PYTHON} CACHE FILEPATH "A Python that has pyspark-client and delta-spark")
+
 include(cmake/parts.cmake)
 
 # From the bottom up: a part can use only those before it.

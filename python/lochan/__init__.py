@@ -1,0 +1,25 @@
+"""Lochan from Python: PySpark sessions on a lake, with no JVM."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+__all__ = ["session"]
+
+
+def session(lake: str | os.PathLike[str] | None = None) -> SparkSession:
+    """Makes a new SparkSession on the folder `lake` (else LOCHAN_LAKE, else ./lake), and makes it the active one.
+
+    The first call starts a server, which ends with this process.
+    """
+    from lochan import server
+
+    running = server.shared()  # starts while PySpark is imported
+    from lochan import client
+
+    client.adapt(running)
+    return client.new_session(lake)

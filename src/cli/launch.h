@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+// Handing this process over to the Spark Connect server or to Python. Both get an environment in which they find
+// each other: LOCHAN_SERVER, LOCHAN_PYTHON and PYTHONPATH.
+namespace lochan::cli {
+
+[[noreturn]] void exec_server(std::vector<std::string> arguments);
+[[noreturn]] void exec_python(std::vector<std::string> arguments);
+
+}  // namespace lochan::cli

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace lochan::connect {
+
+/// A user's Python function, as the worker needs it.
+struct PythonCode {
+    /// Names it in later messages.
+    std::string id;
+    /// JSON that says how to call it.
+    std::string description;
+    std::string pickled;
+};
+
+/// A conversation with Python over a socket; python/lochan/wire.py describes the messages. One thread uses it at a
+/// time.
+class Worker {
+public:
+    /// A verb, then its arguments.
+    using Parts = std::vector<std::string>;
+    /// Called now and then while waiting. It throws to give up.
+    using CheckCancelled = std::function<void()>;
+
+    /// An idle worker process, or a new one, that has loaded `code`.
+    static std::unique_ptr<Worker> lease(const PythonCode& code, CheckCancelled check_cancelled);
+    /// Keeps a leased worker for reuse, once its conversation has ended. One that is just dropped is killed.
+    static void give_back(std::unique_ptr<Worker> worker);
+    /// Kills the workers that are not leased.
+    static void stop_idle();
+    /// Talks to a Python program that listens on a Unix socket.
+    static std::unique_ptr<Worker> connect(const std::string& path, CheckCancelled check_cancelled);
+
+    Worker(const Worker&) = delete;
+    Worker& operator=(const Worker&) = delete;
+    ~Worker();
+
+    void send(const Parts& message);
+    /// Throws PYTHON_EXCEPTION if the function raised, and PYTHON_WORKER_DIED if the process has gone.
+    Parts receive();
+
+private:
+    Worker(int socket, pid_t process) : socket_(socket), process_(process) {}
+
+    static std::unique_ptr<Worker> start();
+    void wait_for(short events);
+    void write(const void* data, size_t size);
+    void read(void* data, size_t size);
+    [[noreturn]] void fail_as_dead();
+
+    int socket_;
+    pid_t process_;
+    std::set<std::string> loaded_;
+    CheckCancelled check_cancelled_;
+};
+
+}  // namespace lochan::connect
