@@ -8,7 +8,8 @@ SELECT g, count(*), count(i), count(i, s), count(DISTINCT i), count(DISTINCT i, 
 SELECT g, sum(i), sum(d), sum(f), sum(DISTINCT i), avg(i), avg(d), avg(f), avg(DISTINCT CAST(i AS BIGINT)), avg(CAST(d AS DECIMAL(30, 10))), sum(CAST(d AS DECIMAL(38, 2))), sum(CAST(i AS STRING)) FROM t GROUP BY g;
 SELECT count(*), sum(i), avg(d), min(s), collect_list(i), collect_set(s), count_if(true), stddev(f), median(i), approx_count_distinct(i), listagg(s), max_by(i, d, 2), mode(i) FROM t WHERE id < 0;
 SELECT g, min(f), max(f), min(s), max(array(i, id)), min(struct(i, s)), min_by(s, id), max_by(i, id), max_by(id, d), min_by(i, id, 4), bool_and(i > 1), bool_or(i > 4), bit_and(i), bit_or(i), bit_xor(i) FROM t GROUP BY g;
-SELECT g, sort_array(collect_list(i)), sort_array(collect_set(s)), sort_array(collect_list(DISTINCT i)), sort_array(collect_list(i) RESPECT NULLS), listagg(s, '|') WITHIN GROUP (ORDER BY id DESC), listagg(DISTINCT s) WITHIN GROUP (ORDER BY s), listagg(CAST(s AS BINARY), X'2C') WITHIN GROUP (ORDER BY id) FROM t GROUP BY g;
+SELECT g, sort_array(collect_list(i)), sort_array(collect_set(s)), sort_array(collect_list(DISTINCT i)), sort_array(collect_list(i) RESPECT NULLS), listagg(s, '|') WITHIN GROUP (ORDER BY id DESC), listagg(CAST(s AS BINARY), X'2C') WITHIN GROUP (ORDER BY id) FROM t GROUP BY g;
+SELECT g, listagg(DISTINCT s) WITHIN GROUP (ORDER BY s) FROM t GROUP BY g;
 SELECT g, stddev(f), stddev_pop(f), variance(i), var_pop(DISTINCT i), skewness(f), kurtosis(f), covar_samp(f, id), covar_pop(f, i), corr(f, id), regr_slope(f, i), regr_intercept(f, i), regr_r2(i, id), regr_sxx(f, i), regr_avgx(f, d), regr_count(f, i) FROM t GROUP BY g;
 SELECT corr(i, id) FROM t WHERE g = 'd';
 SELECT g, median(f), percentile(d, array(0, 0.3, 1)), percentile(f, 0.5, id), percentile(DISTINCT i, 0.5), percentile_cont(0.2) WITHIN GROUP (ORDER BY f DESC), percentile_disc(0.5) WITHIN GROUP (ORDER BY f), percentile_disc(0.5) WITHIN GROUP (ORDER BY f DESC), approx_percentile(d, 0.5), mode(i, true), mode() WITHIN GROUP (ORDER BY f DESC) FROM t GROUP BY g;
@@ -18,7 +19,7 @@ SELECT approx_count_distinct(id % 10), approx_count_distinct(id % 300), approx_c
 SELECT avg(CAST(CASE WHEN id = 0 THEN n / 100 ELSE 0 END AS DECIMAL(9, 2))) AS tie FROM range(32), VALUES (1), (3), (7), (29), (57), (-113) AS v(n) GROUP BY n;
 
 SELECT sum(x) FROM VALUES (9223372036854775807), (1) AS v(x);
-SELECT sum(x) FROM VALUES (99999999999999999999999999999999999999), (1) AS v(x);
+SELECT sum(x) FROM VALUES (99999999999999999999999999999999999999), (1) AS v(x) GROUP BY x > 0;
 SELECT try_sum(x), try_avg(x) FROM VALUES (99999999999999999999999999999999999999), (99999999999999999999999999999999999999) AS v(x);
 SELECT avg(x) FROM VALUES (99999999999999999999999999999999999999) AS v(x);
 SELECT sum(x), avg(x), sum(y), avg(y) FROM VALUES (INTERVAL 1 YEAR, INTERVAL 1 DAY), (INTERVAL 2 YEARS, INTERVAL -2 DAYS), (NULL, NULL) AS v(x, y);
