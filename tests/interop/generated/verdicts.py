@@ -53,7 +53,7 @@ def judge(expected, actual):
     if "error" in expected:
         wanted = (expected["error"]["class"] or given).split(".")[0]
         return (Verdict.AGREES, "") if wanted == given else (Verdict.OTHER_ERROR, f"{given}, expected {wanted}")
-    if given == "UNSUPPORTED_FEATURE":
+    if given == "NOT_IMPLEMENTED":
         return Verdict.REFUSED, message
     by_value = any(f"SQLSTATE: {state}" in message for state in DATA_ERRORS)
     return (Verdict.SKIPPED_ERROR if by_value else Verdict.FAILED), message
