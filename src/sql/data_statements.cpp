@@ -80,7 +80,7 @@ private:
         return in_.at("(") && in_.at_name(1) && (in_.at("IDENTIFIER", 1) || in_.at_any({",", ")", "-"}, 2));
     }
 
-    /// The condition of REPLACE WHERE or REPLACE ON.
+    /// The condition of REPLACE WHERE.
     SourceExpr replace_condition() {
         const uint32_t begin = in_.offset();
         ExprPtr condition = scoped_expression();
