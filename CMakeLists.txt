@@ -21,7 +21,7 @@ set(LOCHAN_PYTHON $ENV{LOCHAN_PYTHON} CACHE FILEPATH "A Python that has pyspark-
 include(cmake/parts.cmake)
 
 # From the bottom up: a part can use only those before it.
-foreach(part base storage engine parquet plan functions csv json table delta iceberg catalog sql lower analyzer
+foreach(part base storage engine parquet plan functions records csv json table delta iceberg catalog sql lower analyzer
              files session ingest cli connect)
     if(EXISTS ${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt)
         add_subdirectory(src/${part})

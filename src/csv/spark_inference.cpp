@@ -1,0 +1,106 @@
+#include "csv/spark_inference.h"
+
+#include <algorithm>
+
+#include "functions/coercion.h"
+#include "functions/parse_text.h"
+#include "records/plain_values.h"
+
+namespace lochan::csv {
+namespace {
+
+namespace plain = records::plain;
+
+std::optional<Type> whole_number_type(std::string_view text) {
+    int64_t value = 0;
+    if (!plain::parse_integer(text, value)) {
+        if (functions::trim_blanks(text).size() != text.size()) return std::nullopt;
+        const auto parsed = functions::parse_integer(text);
+        if (!parsed) {
+            const auto shape = functions::parse_decimal_shape(text);
+            if (!shape || shape->scale != 0 || shape->precision > kMaxDecimalPrecision) return std::nullopt;
+            return Type::decimal(shape->precision, 0);
+        }
+        value = *parsed;
+    }
+    return value == static_cast<int32_t>(value) ? TypeKind::Int : TypeKind::Long;
+}
+
+/// The first type, from `so_far` on in Spark's order of trial, that can read the text.
+Type type_of(std::string_view text, const Type& so_far, const SparkOptions& options) {
+    const records::TimeFormats& times = options.times;
+    int64_t ignored = 0;
+    switch (so_far.kind()) {
+        case TypeKind::Null:
+        case TypeKind::Int:
+        case TypeKind::Long:
+        case TypeKind::Decimal:
+            if (const auto type = whole_number_type(text)) return *type;
+            [[fallthrough]];
+        case TypeKind::Double:
+            if (size_t scale = 0; plain::parse_number(text, ignored, scale) || options.parse_double(text)) {
+                return TypeKind::Double;
+            }
+            [[fallthrough]];
+        case TypeKind::Date:
+            if (options.prefers_date && (times.has_pattern(TypeKind::Date) ? times.parse(text, TypeKind::Date).has_value()
+                                                                           : plain::parse_date(text, ignored))) {
+                return TypeKind::Date;
+            }
+            [[fallthrough]];
+        case TypeKind::TimestampNtz:
+            if (options.infers_ntz && times.parse(text, TypeKind::TimestampNtz)) return TypeKind::TimestampNtz;
+            [[fallthrough]];
+        case TypeKind::Timestamp:
+            if (!times.has_pattern(TypeKind::Timestamp) && plain::parse_local_time(text, ignored)) {
+                return TypeKind::Timestamp;
+            }
+            if (times.parse(text, TypeKind::Timestamp)) return TypeKind::Timestamp;
+            [[fallthrough]];
+        default:
+            const bool is_boolean = equals_ignore_case(text, "true") || equals_ignore_case(text, "false");
+            return is_boolean ? TypeKind::Boolean : TypeKind::String;
+    }
+}
+
+}  // namespace
+
+void widen_types(engine::Types& types, std::span<const Cell> record, const SparkOptions& options) {
+    for (size_t i = 0; i < std::min(types.size(), record.size()); ++i) {
+        const std::string_view text = record[i].text();
+        if (types[i].is(TypeKind::String) || text.empty() || text == options.null_text) continue;
+        const Type type = type_of(text, types[i], options);
+        if (type.kind() != types[i].kind() || type.is(TypeKind::Decimal)) types[i] = merge_types(types[i], type, options);
+    }
+}
+
+Type merge_types(const Type& a, const Type& b, const SparkOptions& options) {
+    if (a.kind() > b.kind()) return merge_types(b, a, options);
+    if (a.is(TypeKind::Null) || a == b) return b;
+    if (a.is_numeric() && b.is_numeric()) {
+        if (!b.is(TypeKind::Decimal)) return b;
+        return Type::decimal(std::max(functions::decimal_type_for(a).precision(), b.precision()), 0);
+    }
+    if (a.is(TypeKind::Date) && b.is_timestamp()) {
+        const bool reads_dates = !options.times.has_pattern(TypeKind::Date) && !options.times.has_pattern(b);
+        return reads_dates ? b : TypeKind::String;
+    }
+    return a.is_timestamp() && b.is_timestamp() ? TypeKind::Timestamp : TypeKind::String;
+}
+
+std::vector<std::string> column_names(const std::vector<std::string>& header, const SparkOptions& options) {
+    std::map<std::string, size_t, LessIgnoreCase> uses;
+    for (const std::string& name : header) ++uses[name];
+    std::vector<std::string> names;
+    for (size_t i = 0; i < header.size(); ++i) {
+        const std::string& name = header[i];
+        if (!options.header || name.empty() || name == options.null_text) {
+            names.push_back(fmt("_c{}", i));
+        } else {
+            names.push_back(uses[name] > 1 ? fmt("{}{}", name, i) : name);
+        }
+    }
+    return names;
+}
+
+}  // namespace lochan::csv

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "engine/chunk.h"
+#include "json/inference.h"
+#include "records/input.h"
+
+namespace lochan::json {
+
+/// All that it takes to turn a file's records into chunks.
+struct Layout {
+    SparkOptions options;
+    /// Of the chunks. Those columns that nothing here fills are the caller's to set.
+    std::shared_ptr<const engine::Types> types;
+    /// The members to read, and the column of the chunk for each.
+    Schema fields;
+    std::vector<size_t> outputs;
+    /// The column that takes a bad record's text.
+    std::optional<size_t> corrupt_output;
+};
+
+/// Streams a file's records in order, parsing ahead on all cores. An array at the top gives a row for each element.
+/// `path` is for messages.
+std::unique_ptr<engine::Source> read(records::Input input, std::string path, Layout layout);
+
+/// The shape of all of a file's records.
+Shape infer(records::Input input, const std::string& path, const SparkOptions& options);
+
+}  // namespace lochan::json

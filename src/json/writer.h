@@ -1,0 +1,44 @@
+#pragma once
+
+#include "json/document.h"
+#include "records/options.h"
+#include "records/printer.h"
+
+namespace lochan::json {
+
+inline constexpr std::string_view kBase64Digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+/// In double quotes, with escapes.
+void append_string(std::string& out, std::string_view text);
+/// Without white space, and with fractions as Java prints doubles, as Spark copies JSON.
+void append_node(std::string& out, const Node& node);
+
+/// Writes JSON under Spark's options: rows of `schema` as one object a line, or single values.
+class Writer final : public records::Printer {
+public:
+    Writer(Schema schema, const Options& options, const records::Settings& settings);
+
+    void print(const engine::Chunk& chunk, std::string& out) const override;
+    void append(std::string& out, const engine::Vector& vector, size_t row, size_t depth = 0) const;
+
+private:
+    struct Member {
+        std::string_view name;
+        engine::Vector vector;
+        size_t row;
+    };
+
+    void append_scalar(std::string& out, const engine::Vector& vector, size_t row) const;
+    void append_array(std::string& out, const engine::Vector& vector, size_t row, size_t depth) const;
+    void append_map(std::string& out, const engine::Vector& vector, size_t row, size_t depth) const;
+    void append_object(std::string& out, std::span<Member> members, bool omits_nulls, size_t depth) const;
+
+    Schema schema_;
+    records::TimeFormats times_;
+    bool omits_null_fields_;
+    bool is_pretty_;
+    bool sorts_keys_;
+    std::string line_end_;
+};
+
+}  // namespace lochan::json

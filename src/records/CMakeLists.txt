@@ -1,0 +1,1 @@
+lochan_part(records USES functions storage LIBRARIES iconv z)
