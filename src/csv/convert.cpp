@@ -1,6 +1,7 @@
 #include "csv/convert.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "records/options.h"
@@ -34,7 +35,7 @@ public:
 
     Converted run() {
         while (tokenizer_.next(batch_, std::min(kBatchRecords, engine::kChunkRows - rows_))) {
-            if (!chunk_) chunk_.emplace(layout_.types);
+            if (!chunk_) chunk_.emplace(layout_.output.types);
             reasons_.resize(batch_.records.size());
             check_shapes();
             for (const Column& column : layout_.columns) column.output ? fill(column) : check(column);
@@ -179,39 +180,18 @@ private:
         }
     }
 
-    /// Moves the good rows up, in the columns filled here only: the others are not set yet.
-    void drop_bad_rows() {
-        engine::Chunk kept(layout_.types);
-        for (const Column& column : layout_.columns) {
-            if (!column.output) continue;
-            const engine::Vector from = chunk_->column(*column.output);
-            engine::Vector to = kept.column(*column.output);
-            const bool is_text = column.type.is(TypeKind::String) && !column.spelling.parse;
-            size_t skipped = 0;
-            for (size_t row = 0; row < rows_; ++row) {
-                if (skipped < dropped_.size() && dropped_[skipped] == row) {
-                    ++skipped;
-                } else if (is_text && !from.is_null(row)) {
-                    to.set_string(row - skipped, from.string(row));
-                } else {
-                    to.set(row - skipped, from.get(row));
-                }
-            }
-        }
-        rows_ -= dropped_.size();
-        if (layout_.corrupt_output) {
-            engine::Vector corrupt = kept.column(*layout_.corrupt_output);
-            for (size_t row = 0; row < rows_; ++row) corrupt.set_null(row);
-        }
-        chunk_ = std::move(kept);
-        dropped_.clear();
-    }
-
     void finish_chunk() {
-        if (!dropped_.empty()) drop_bad_rows();
         chunk_->set_rows(rows_);
+        layout_.output.fill_constants(*chunk_);
+        if (!dropped_.empty()) {
+            std::vector<uint32_t> kept;
+            std::ranges::set_difference(std::views::iota(uint32_t{0}, static_cast<uint32_t>(rows_)), dropped_,
+                                        std::back_inserter(kept));
+            chunk_ = chunk_->select(kept);
+            dropped_.clear();
+        }
         chunk_->hold(tokenizer_.owner());
-        if (rows_ != 0) result_.chunks.push_back(std::move(*chunk_));
+        if (chunk_->rows() != 0) result_.chunks.push_back(std::move(*chunk_));
         chunk_.reset();
         rows_ = 0;
     }

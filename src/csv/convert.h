@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "csv/tokenizer.h"
-#include "engine/chunk.h"
 #include "functions/time_zone.h"
+#include "records/output.h"
 
 namespace lochan::csv {
 
@@ -38,8 +38,7 @@ struct Column {
 /// All that it takes to turn a file's records into chunks.
 struct Layout {
     Dialect dialect;
-    /// Of the chunks. Those columns that nothing here fills are the caller's to set.
-    std::shared_ptr<const engine::Types> types;
+    records::Output output;
     std::vector<Column> columns;
     /// A record with another number of fields is bad, except that a standard dialect ignores blank ones beyond it.
     std::optional<size_t> width;

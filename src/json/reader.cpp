@@ -102,6 +102,7 @@ public:
                 converter_.fault = reason;
                 add(raw, Node{});
             });
+        for (engine::Chunk& chunk : result_.chunks) layout_.output.fill_constants(chunk);
         return std::move(result_);
     }
 
@@ -138,14 +139,14 @@ private:
 
     void append_row(std::string_view corrupt_text) {
         if (result_.chunks.empty() || result_.chunks.back().rows() == engine::kChunkRows) {
-            engine::Chunk& fresh = result_.chunks.emplace_back(layout_.types);
+            engine::Chunk& fresh = result_.chunks.emplace_back(layout_.output.types);
             fresh.hold(block_.owner);
             vectors_.clear();
-            for (size_t i = 0; i < layout_.types->size(); ++i) vectors_.push_back(fresh.column(i));
+            for (size_t i = 0; i < layout_.output.types->size(); ++i) vectors_.push_back(fresh.column(i));
         }
         engine::Chunk& chunk = result_.chunks.back();
         const size_t row = chunk.rows();
-        for (size_t i = 0; i < cells_.size(); ++i) {
+        for (size_t i = 0; i < layout_.outputs.size(); ++i) {
             engine::Vector& vector = vectors_[layout_.outputs[i]];
             cells_[i].string ? vector.set_string(row, cells_[i].string->text) : vector.set(row, cells_[i].value);
         }

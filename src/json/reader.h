@@ -3,18 +3,17 @@
 #include <functional>
 #include <memory>
 
-#include "engine/chunk.h"
 #include "json/inference.h"
 #include "records/input.h"
+#include "records/output.h"
 
 namespace lochan::json {
 
 /// All that it takes to turn a file's records into chunks.
 struct Layout {
     SparkOptions options;
-    /// Of the chunks. Those columns that nothing here fills are the caller's to set.
-    std::shared_ptr<const engine::Types> types;
-    /// The members to read, and the column of the chunk for each.
+    records::Output output;
+    /// The members to read, and the column of the chunk for each. Those beyond `outputs` are only checked.
     Schema fields;
     std::vector<size_t> outputs;
     /// The column that takes a bad record's text.

@@ -1,0 +1,1 @@
+lochan_part(files USES csv json table LIBRARIES z)

@@ -1,0 +1,67 @@
+#include "base/error.h"
+#include "files/text_format.h"
+#include "json/convert.h"
+#include "json/reader.h"
+
+namespace lochan::files {
+namespace {
+
+class JsonFormat final : public TextFormat {
+public:
+    JsonFormat(StoragePtr storage, const Read& read, const records::Settings& settings)
+        : storage_(std::move(storage)), options_(read.options, settings) {
+        options_.keeps_source_text = true;
+    }
+
+    Schema infer(std::span<const File> files) const override {
+        json::Shape shape;
+        for (const File& file : files) shape.merge(json::infer(open(file.entry.path), file.entry.path, options_));
+        const auto type = shape.type(options_);
+        Schema schema = type ? type->children() : Schema();
+        if (schema.size() == 1 && schema[0].name == options_.corrupt_column) {
+            fail("UNSUPPORTED_FEATURE.QUERY_ONLY_CORRUPT_RECORD_COLUMN", "No record of {} is a JSON object. {}",
+                 files[0].entry.path,
+                 options_.multi_line ? "Check its syntax and the option encoding."
+                                     : "If a value spans lines, set the option multiLine to true.");
+        }
+        return schema;
+    }
+
+    void check(const Schema& schema) const override {
+        records::find_corrupt_column(schema, options_.corrupt_column);
+        for (const Field& field : schema) json::require_readable(field.type);
+    }
+
+    std::unique_ptr<engine::Source> read(const std::string& path, Projection projection) const override {
+        const auto corrupt = records::find_corrupt_column(projection.schema, options_.corrupt_column);
+        json::Layout layout{options_, std::move(projection.output)};
+        for (size_t output = 0; output < projection.columns.size(); ++output) {
+            if (projection.columns[output] == corrupt) {
+                layout.corrupt_output = output;
+            } else {
+                layout.fields.push_back(projection.schema[projection.columns[output]]);
+                layout.outputs.push_back(output);
+            }
+        }
+        // Spark sees faults only in the columns that a query uses, and refuses a query for nothing but the faults.
+        if (layout.corrupt_output && layout.fields.empty()) {
+            layout.fields = projection.schema;
+            layout.fields.erase(layout.fields.begin() + static_cast<ptrdiff_t>(*corrupt));
+        }
+        return json::read(open(path), path, std::move(layout));
+    }
+
+private:
+    records::Input open(const std::string& path) const { return {*storage_, path, options_.encoding}; }
+
+    StoragePtr storage_;
+    json::SparkOptions options_;
+};
+
+}  // namespace
+
+std::shared_ptr<const TextFormat> json_format(StoragePtr storage, const Read& read, const records::Settings& settings) {
+    return std::make_shared<JsonFormat>(std::move(storage), read, settings);
+}
+
+}  // namespace lochan::files

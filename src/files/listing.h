@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "files/files.h"
+
+namespace lochan::files {
+
+struct File {
+    storage::Entry entry;
+    /// The folders between the root that was listed and the file.
+    std::vector<std::string> folders;
+    Row partition;
+};
+
+/// The data files that a read names, the largest first, which is the order in which Spark gives their rows.
+std::vector<File> list_files(storage::Storage& storage, const Read& read);
+
+/// Hadoop's patterns: `*`, `?`, `[a-z]`, `[^a]`, `{a,b}`, and a backslash before a character that means itself.
+std::vector<storage::Entry> expand_glob(storage::Storage& storage, const std::string& pattern);
+bool matches_glob(std::string_view pattern, std::string_view name);
+
+/// Whether readers pass over a file or folder of this name, such as `_SUCCESS`.
+bool is_hidden(std::string_view name);
+std::string_view last_part(std::string_view path);
+
+}  // namespace lochan::files
