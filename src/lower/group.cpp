@@ -65,8 +65,8 @@ Select Lowering::lower(const resolved::Group& node, const Plan& plan, const Dema
     if (!node.sets.empty()) {
         items.emplace_back(node.grouping_id,
                            fmt("CAST({} AS BIGINT)", keys.empty() ? "0" : "grouping(" + join(keys, ", ") + ")"));
-        // Spark gives no row for the empty set when there is no input.
-        clause += " HAVING count(*) > 0";
+        // Without input Spark gives no row, even for the empty set, unless that is the only set.
+        if (!keys.empty()) clause += " HAVING count(*) > 0";
     }
     if (items.empty()) items.emplace_back(resolved::new_column_id(), "count(*)");
     return close_with(select, items, clause);

@@ -14,26 +14,6 @@ engine::Query to_query(const PlanPtr& plan, engine::Engine& engine) {
     return query;
 }
 
-void add_columns_read(const ExprPtr& expr, ColumnIds& ids) {
-    const auto add = [&](const Expr& part) {
-        if (const auto* read = part.as<resolved::Column>()) ids.insert(read->id);
-    };
-    resolved::for_each_part(expr, [&](const Expr& part) {
-        add(part);
-        const auto* subquery = part.as<resolved::Subquery>();
-        if (subquery == nullptr) return;
-        resolved::for_each_node(subquery->plan, [&](const Plan& node) {
-            resolved::for_each_expression(node, [&](const ExprPtr& inner) { resolved::for_each_part(inner, add); });
-        });
-    });
-}
-
-ColumnIds columns_read(const ExprPtr& expr) {
-    ColumnIds ids;
-    add_columns_read(expr, ids);
-    return ids;
-}
-
 std::string Lowering::statement(const PlanPtr& root) {
     resolved::for_each_node(root, [&](const Plan& node) {
         if (node.as<resolved::Reference>() != nullptr) ++reference_counts_[node.inputs[0].get()];

@@ -4,6 +4,7 @@
 
 #include "engine/query.h"
 #include "lower/select.h"
+#include "plan/resolved_build.h"
 
 namespace lochan::lower {
 
@@ -32,10 +33,6 @@ struct Traits {
     /// Whether a kernel runs on columns, and so may fail for some rows.
     bool calls_kernel = false;
 };
-
-/// The ids that an expression reads, in its subqueries too.
-void add_columns_read(const ExprPtr& expr, ColumnIds& ids);
-ColumnIds columns_read(const ExprPtr& expr);
 
 /// The expression with its constant parts computed. One that fails stays as it is.
 ExprPtr fold_constants(const ExprPtr& expr, engine::Engine& engine);

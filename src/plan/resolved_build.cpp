@@ -248,6 +248,26 @@ void for_each_node(const PlanPtr& plan, const std::function<void(const Plan&)>& 
     }
 }
 
+void add_columns_read(const ExprPtr& expr, ColumnIds& ids) {
+    const auto add = [&](const Expr& part) {
+        if (const auto* read = part.as<Column>()) ids.insert(read->id);
+    };
+    for_each_part(expr, [&](const Expr& part) {
+        add(part);
+        const auto* subquery = part.as<Subquery>();
+        if (subquery == nullptr) return;
+        for_each_node(subquery->plan, [&](const Plan& node) {
+            for_each_expression(node, [&](const ExprPtr& inner) { for_each_part(inner, add); });
+        });
+    });
+}
+
+ColumnIds columns_read(const ExprPtr& expr) {
+    ColumnIds ids;
+    add_columns_read(expr, ids);
+    return ids;
+}
+
 Type without_string_limits(const Type& type) {
     if (type.is(TypeKind::String)) return TypeKind::String;
     if (!type.is_nested()) return type;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <span>
 
 #include "plan/resolved_plan.h"
@@ -52,6 +53,11 @@ void for_each_expression(const Plan& plan, const std::function<void(const ExprPt
 void for_each_part(const ExprPtr& expr, const std::function<void(const Expr&)>& visit);
 /// Calls `visit` once with each distinct node, in subqueries too.
 void for_each_node(const PlanPtr& plan, const std::function<void(const Plan&)>& visit);
+
+using ColumnIds = std::set<ColumnId>;
+/// The ids that an expression reads, in its subqueries too.
+void add_columns_read(const ExprPtr& expr, ColumnIds& ids);
+ColumnIds columns_read(const ExprPtr& expr);
 
 /// The type that queries see for a stored one: without CHAR and VARCHAR.
 Type without_string_limits(const Type& type);

@@ -1,0 +1,1 @@
+lochan_part(analyzer USES functions)
