@@ -140,16 +140,19 @@ std::string column_name(const plan::Expr& written, const Expr& value) {
     if (const auto* alias = written.as<plan::Alias>()) return alias->names.at(0);
     if (const auto* name = written.as<plan::ColumnName>()) {
         // Unless it turned out to be a function without brackets.
-        const bool is_function = value.display == ascii_lower(name->parts.back()) + "()" || value.display == "current_user()";
+        const bool is_function =
+            value.display == ascii_lower(name->parts.back()) + "()" || value.display == "current_user()";
         return is_function ? value.display : name->parts.back();
     }
     if (const auto* cast = written.as<plan::Cast>()) {
         const plan::Expr* inner = cast->value.get();
         const auto* name = inner->as<plan::ColumnName>();
-        const bool is_column = name != nullptr && (value.display.starts_with("CAST(" + name->parts.back() + " AS ") ||
-                                                   value.display.starts_with("TRY_CAST(" + name->parts.back() + " AS "));
+        const bool is_column =
+            name != nullptr && (value.display.starts_with("CAST(" + name->parts.back() + " AS ") ||
+                                value.display.starts_with("TRY_CAST(" + name->parts.back() + " AS "));
         if (is_column) return name->parts.back();
-        if (const auto* alias = inner->as<plan::Alias>()) return alias->names.at(0);
+        if (inner->as<plan::Alias>() != nullptr || inner->as<plan::VariantPath>() != nullptr)
+            return column_name(*inner, value);
     }
     if (const auto* path = written.as<plan::VariantPath>()) {
         const size_t dot = path->path.rfind('.');
@@ -163,8 +166,8 @@ ExprPtr shown_as(const ExprPtr& expr, std::string display) {
 }
 
 ExprPtr shown_as(const ExprPtr& expr, std::string display, std::string_view label, const Exprs& parts) {
-    const bool comparable =
-        expr->deterministic && std::ranges::none_of(parts, [](const ExprPtr& part) { return part->fingerprint.empty(); });
+    const bool comparable = expr->deterministic &&
+                            std::ranges::none_of(parts, [](const ExprPtr& part) { return part->fingerprint.empty(); });
     const auto fingerprint_of = [](const ExprPtr& part) { return part->fingerprint; };
     return resolved::with(expr, [&](Expr& copy) {
         copy.display = std::move(display);
@@ -207,7 +210,8 @@ void require_plain(const ExprPtr& expr, std::string_view clause, Span span) {
     if (!contains(expr, is_special)) return;
     require_no_window(expr, clause, span);
     if (contains(expr, is_grouping_call)) {
-        fail_at(span, "UNSUPPORTED_GROUPING_EXPRESSION", "grouping and grouping_id need GROUPING SETS, CUBE or ROLLUP.");
+        fail_at(span, "UNSUPPORTED_GROUPING_EXPRESSION",
+                "grouping and grouping_id need GROUPING SETS, CUBE or ROLLUP.");
     }
     fail_at(span, clause == "WHERE" ? "INVALID_WHERE_CONDITION" : "UNSUPPORTED_EXPR_FOR_OPERATOR",
             "\"{}\" holds an aggregate function, which cannot stand in {}. Use HAVING, or a subquery.", expr->display,

@@ -59,17 +59,19 @@ Exprs keys_for_all(const SelectList& list) {
 
 }  // namespace
 
-Groups::Groups(Analysis& analysis, PlanPtr input, const Exprs& keys) : analysis_(analysis), input_(std::move(input)) {
+Groups::Groups(PlanPtr input, const Exprs& keys) : input_(std::move(input)) {
     for (const ExprPtr& key : keys) add_key(key);
 }
 
 Groups::Groups(Analysis& analysis, PlanPtr input, const plan::Grouping& grouping, const SelectList& list)
-    : Groups(analysis, std::move(input), Exprs{}) {
+    : input_(std::move(input)) {
     using Kind = plan::GroupingItem::Kind;
     const Attributes aliases = list.output();
     const Scope scope{.input = input_, .aliases = &aliases, .alias_rule = AliasRule::InputFirst};
-    const bool plain = std::ranges::all_of(grouping.items, [](const auto& item) { return item.kind == Kind::Expression; });
-    if (plain && grouping.items.size() == 1 && is_keyword_all(analysis, *grouping.items[0].elements.at(0).at(0), scope)) {
+    const bool plain =
+        std::ranges::all_of(grouping.items, [](const auto& item) { return item.kind == Kind::Expression; });
+    if (plain && grouping.items.size() == 1 &&
+        is_keyword_all(analysis, *grouping.items[0].elements.at(0).at(0), scope)) {
         for (const ExprPtr& key : keys_for_all(list)) add_key(key);
         return;
     }
@@ -78,8 +80,8 @@ Groups::Groups(Analysis& analysis, PlanPtr input, const plan::Grouping& grouping
     const auto resolve = [&](const plan::Expr& written) -> Exprs {
         if (is_star(written)) return resolve_all(analysis, {std::make_shared<plan::Expr>(written)}, scope);
         const std::optional<size_t> position = ordinals ? ordinal_of(written, aliases.size(), "GROUP") : std::nullopt;
-        const ExprPtr key =
-            list.written_out(position ? resolved::column(aliases[*position]) : resolve_expression(analysis, written, scope));
+        const ExprPtr key = list.written_out(position ? resolved::column(aliases[*position])
+                                                      : resolve_expression(analysis, written, scope));
         if (has_aggregate(key)) {
             fail_at(written.span, position ? "GROUP_BY_POS_AGGREGATE" : "GROUP_BY_AGGREGATE",
                     "GROUP BY cannot use \"{}\", which holds an aggregate or window function.", key->display);
@@ -100,7 +102,8 @@ Groups::Groups(Analysis& analysis, PlanPtr input, const plan::Grouping& grouping
     node_.grouping_id = resolved::new_column_id();
 }
 
-std::vector<KeySet> Groups::sets_of(const plan::GroupingItem& item, const std::function<Exprs(const plan::Expr&)>& resolve) {
+std::vector<KeySet> Groups::sets_of(const plan::GroupingItem& item,
+                                    const std::function<Exprs(const plan::Expr&)>& resolve) {
     using Kind = plan::GroupingItem::Kind;
     std::vector<KeySet> elements;
     for (const plan::Exprs& element : item.elements) {
@@ -181,7 +184,8 @@ ExprPtr Groups::lift_part(const ExprPtr& part, Place place) {
         for (const ColumnId id : columns_read(without_values)) {
             const Attribute* column = key_columns_.contains(id) ? nullptr : input_column(id);
             if (column == nullptr) continue;
-            if (place == Place::Later || subquery->kind != resolved::Subquery::Kind::Scalar) fail_ungrouped(*column, place);
+            if (place == Place::Later || subquery->kind != resolved::Subquery::Kind::Scalar)
+                fail_ungrouped(*column, place);
             fail("SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION",
                  "The subquery reads {}, which is not in GROUP BY. Group by it, or wrap the subquery in first().",
                  quote_name(column->field.name));
@@ -197,9 +201,11 @@ ExprPtr Groups::lift_part(const ExprPtr& part, Place place) {
         }
         lifted = column;
     } else {
-        lifted = resolved::rewrite(part, [&](const ExprPtr& inner) { return inner == part ? nullptr : lift_part(inner, place); });
+        lifted = resolved::rewrite(
+            part, [&](const ExprPtr& inner) { return inner == part ? nullptr : lift_part(inner, place); });
     }
-    if (!part->fingerprint.empty() && contains(part, is_group_aggregate) && part->fingerprint.find("parameter ") == std::string::npos) {
+    if (!part->fingerprint.empty() && contains(part, is_group_aggregate) &&
+        part->fingerprint.find("parameter ") == std::string::npos) {
         lifted_by_fingerprint_[part->fingerprint] = lifted;
     }
     return lifted;
@@ -226,13 +232,14 @@ void Groups::fail_ungrouped(const Attribute& column, Place place) const {
     const std::string name = quote_name(column.field.name);
     if (place == Place::Later) {
         fail("UNRESOLVED_COLUMN.WITH_SUGGESTION",
-             "The column {} is gone after grouping. Add it to GROUP BY, or use it in an aggregate such as max().", name);
+             "The column {} is gone after grouping. Add it to GROUP BY, or use it in an aggregate such as max().",
+             name);
     }
     if (node_.keys.empty() && !has_sets()) {
         fail("MISSING_GROUP_BY", "The column {} stands beside an aggregate. Add GROUP BY, or use OVER ().", name);
     }
-    fail("MISSING_AGGREGATION", "The column {} is not in GROUP BY. Add it, or use it in an aggregate such as any_value().",
-         name);
+    fail("MISSING_AGGREGATION",
+         "The column {} is not in GROUP BY. Add it, or use it in an aggregate such as any_value().", name);
 }
 
 PlanPtr Groups::plan() const {

@@ -8,7 +8,7 @@ namespace lochan::analyzer {
 class Groups {
 public:
     /// Plain GROUP BY `keys`.
-    Groups(Analysis& analysis, PlanPtr input, const Exprs& keys);
+    Groups(PlanPtr input, const Exprs& keys);
     /// Positions, aliases and ALL refer to `list`.
     Groups(Analysis& analysis, PlanPtr input, const plan::Grouping& grouping, const SelectList& list);
 
@@ -25,7 +25,8 @@ public:
 
 private:
     size_t add_key(const ExprPtr& key);
-    std::vector<std::vector<size_t>> sets_of(const plan::GroupingItem& item, const std::function<Exprs(const plan::Expr&)>& resolve);
+    std::vector<std::vector<size_t>> sets_of(const plan::GroupingItem& item,
+                                             const std::function<Exprs(const plan::Expr&)>& resolve);
     std::optional<size_t> find_key(const ExprPtr& expr) const;
     ExprPtr key_column(size_t key) const;
     ExprPtr lift_part(const ExprPtr& part, Place place);
@@ -33,7 +34,6 @@ private:
     [[noreturn]] void fail_ungrouped(const Attribute& column, Place place) const;
     const Attribute* input_column(ColumnId id) const;
 
-    Analysis& analysis_;
     PlanPtr input_;
     resolved::Group node_;
     ColumnIds key_columns_;

@@ -18,7 +18,8 @@ ExprPtr pivot_key(Analysis& analysis, const plan::Pivot& node, const Scope& scop
     ExprPtr key = columns.size() == 1 ? columns[0] : functions::make_struct(names, std::move(columns));
     require_plain(key, "PIVOT");
     if (!functions::is_orderable(key->type)) {
-        fail("INCOMPARABLE_PIVOT_COLUMN", "PIVOT cannot compare the values of \"{}\", which is {}.", key->display, key->type.to_sql());
+        fail("INCOMPARABLE_PIVOT_COLUMN", "PIVOT cannot compare the values of \"{}\", which is {}.", key->display,
+             key->type.to_sql());
     }
     return key;
 }
@@ -26,13 +27,16 @@ ExprPtr pivot_key(Analysis& analysis, const plan::Pivot& node, const Scope& scop
 /// Runs a query for the key's distinct values, in order.
 Exprs values_in_data(Analysis& analysis, const PlanPtr& input, const ExprPtr& key) {
     const PlanPtr values = resolved::limit(resolved::group(input, {{"value", key}}, {}), kMaxPivotValues + 1);
-    const Expr list{.node = resolved::Aggregate{"list"}, .children = resolved::columns(values->output), .type = Type::array(key->type)};
+    const Expr list{.node = resolved::Aggregate{"list"},
+                    .children = resolved::columns(values->output),
+                    .type = Type::array(key->type)};
     const PlanPtr query = resolved::group(values, {}, {{"values", std::make_shared<Expr>(list)}});
     const Expr subquery{.node = resolved::Subquery{resolved::Subquery::Kind::Scalar, query}, .type = list.type};
     const Value found = analysis.value_of(std::make_shared<Expr>(subquery));
     Value::List items = found.is_null() ? Value::List{} : found.items();
     if (std::ssize(items) > kMaxPivotValues) {
-        fail("PIVOT_TOO_MANY_VALUES", "\"{}\" has more than {} values. List those that you want.", key->display, kMaxPivotValues);
+        fail("PIVOT_TOO_MANY_VALUES", "\"{}\" has more than {} values. List those that you want.", key->display,
+             kMaxPivotValues);
     }
     std::sort(items.begin(), items.end());
     Exprs constants;
@@ -41,26 +45,32 @@ Exprs values_in_data(Analysis& analysis, const PlanPtr& input, const ExprPtr& ke
 }
 
 std::string value_label(Analysis& analysis, const ExprPtr& value) {
-    const Value text = analysis.value_of(functions::cast(analysis.context, value, TypeKind::String, functions::CastMode::Explicit));
+    const Value text =
+        analysis.value_of(functions::cast(analysis.context, value, TypeKind::String, functions::CastMode::Explicit));
     return text.is_null() ? "null" : text.as_string();
 }
 
-std::vector<NamedValue> pivot_values(Analysis& analysis, const plan::Pivot& node, const Scope& scope, const ExprPtr& key) {
+std::vector<NamedValue> pivot_values(Analysis& analysis, const plan::Pivot& node, const Scope& scope,
+                                     const ExprPtr& key) {
     std::vector<NamedValue> values;
     if (node.values.empty()) {
-        for (const ExprPtr& value : values_in_data(analysis, scope.input, key)) values.push_back({value_label(analysis, value), value});
+        for (const ExprPtr& value : values_in_data(analysis, scope.input, key))
+            values.push_back({value_label(analysis, value), value});
     }
     for (const plan::ExprPtr& written : node.values) {
         const ExprPtr value = resolve_expression(analysis, *written, scope);
         if (!resolved::is_constant(value)) {
-            fail_at(written->span, "NON_LITERAL_PIVOT_VALUES", "A value of PIVOT must be a constant, and \"{}\" is not.", value->display);
+            fail_at(written->span, "NON_LITERAL_PIVOT_VALUES",
+                    "A value of PIVOT must be a constant, and \"{}\" is not.", value->display);
         }
         if (!functions::can_cast(value->type, key->type, functions::CastMode::Explicit, analysis.context.ansi)) {
-            fail_at(written->span, "PIVOT_VALUE_DATA_TYPE_MISMATCH", "The value \"{}\" is {}, but the pivot column is {}.",
-                    value->display, value->type.to_sql(), key->type.to_sql());
+            fail_at(written->span, "PIVOT_VALUE_DATA_TYPE_MISMATCH",
+                    "The value \"{}\" is {}, but the pivot column is {}.", value->display, value->type.to_sql(),
+                    key->type.to_sql());
         }
         const auto* alias = written->as<plan::Alias>();
-        values.push_back({alias != nullptr ? alias->names.at(0) : value_label(analysis, value), analysis.cast(value, key->type)});
+        values.push_back(
+            {alias != nullptr ? alias->names.at(0) : value_label(analysis, value), analysis.cast(value, key->type)});
     }
     return values;
 }
@@ -92,7 +102,8 @@ PlanPtr analyze_node(Analysis& analysis, const plan::Pivot& node) {
     ColumnIds used = columns_read(key);
     for (const Item& item : aggregates.items()) {
         if (!contains(item.value, is_group_aggregate)) {
-            fail_at(item.span, "PIVOT_WITHOUT_AGGREGATE", "PIVOT needs aggregates, and \"{}\" is not one.", item.value->display);
+            fail_at(item.span, "PIVOT_WITHOUT_AGGREGATE", "PIVOT needs aggregates, and \"{}\" is not one.",
+                    item.value->display);
         }
         used.merge(columns_read(item.value));
     }
@@ -109,7 +120,7 @@ PlanPtr analyze_node(Analysis& analysis, const plan::Pivot& node) {
     }
     Exprs keys;
     for (const NamedValue& column : columns) keys.push_back(column.value);
-    Groups groups(analysis, input, keys);
+    Groups groups(input, keys);
 
     // For such types Spark gives NULL, even for a count, where a group has no row with the value.
     const bool null_without_rows = std::ranges::all_of(aggregates.items(), [](const Item& item) {

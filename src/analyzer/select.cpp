@@ -47,7 +47,7 @@ void SelectAnalysis::form_groups() {
     if (select_.grouping) {
         groups_.emplace(analysis_, input_, *select_.grouping, list_);
     } else if (has_aggregate || select_.having) {
-        groups_.emplace(analysis_, input_, Exprs{});
+        groups_.emplace(input_, Exprs{});
     } else if (list_.any_item(is_grouping_call)) {
         fail("UNSUPPORTED_GROUPING_EXPRESSION", "grouping and grouping_id need GROUPING SETS, CUBE or ROLLUP.");
     }
@@ -68,7 +68,8 @@ ExprPtr SelectAnalysis::lift(const ExprPtr& expr, Span span) {
         if (!contains(part, is_group_aggregate)) return part;
         if (!is_group_aggregate(*part)) return nullptr;
         ExprPtr aggregate = list_.written_out(part);
-        if (std::ranges::any_of(aggregate->children, [](const auto& child) { return contains(child, is_group_aggregate); })) {
+        if (std::ranges::any_of(aggregate->children,
+                                [](const auto& child) { return contains(child, is_group_aggregate); })) {
             fail_at(span, "NESTED_AGGREGATE_FUNCTION", "An aggregate cannot take another. Compute that in a subquery.");
         }
         return aggregate;
@@ -89,11 +90,12 @@ ExprPtr SelectAnalysis::resolve_having() {
 
 ExprPtr SelectAnalysis::resolve_qualify() {
     const Span span = select_.qualify->span;
-    const ExprPtr condition =
-        resolve_expression(analysis_, *select_.qualify, later_scope(groups_ ? AliasRule::KeysFirst : AliasRule::InputFirst));
+    const ExprPtr condition = resolve_expression(analysis_, *select_.qualify,
+                                                 later_scope(groups_ ? AliasRule::KeysFirst : AliasRule::InputFirst));
     require_boolean(condition, span);
     if (!contains(condition, is_window_function) && !list_.any_item(is_window_function)) {
-        fail_at(span, "QUALIFY_REQUIRES_WINDOW_FUNCTION", "QUALIFY filters on window functions, and there is none. Use WHERE.");
+        fail_at(span, "QUALIFY_REQUIRES_WINDOW_FUNCTION",
+                "QUALIFY filters on window functions, and there is none. Use WHERE.");
     }
     if (!groups_ && contains(condition, is_group_aggregate)) {
         fail_at(span, "QUALIFY_AGGREGATE_NOT_ALLOWED", "QUALIFY cannot hold an aggregate here. Use HAVING.");
@@ -104,12 +106,14 @@ ExprPtr SelectAnalysis::resolve_qualify() {
 PlanPtr SelectAnalysis::analyze(const plan::Sort* sort) {
     form_groups();
     if (groups_ && groups_->has_sets()) {
-        for (Item& item : list_.items()) item.columns[0].field.nullable |= !contains(item.value, is_group_aggregate) && !is_grouping_call(*item.value);
+        for (Item& item : list_.items())
+            item.columns[0].field.nullable |=
+                !contains(item.value, is_group_aggregate) && !is_grouping_call(*item.value);
     }
     output_ = list_.output();
     const ExprPtr having = select_.having ? resolve_having() : nullptr;
     ExprPtr qualify = select_.qualify ? resolve_qualify() : nullptr;
-    const bool sorts_groups = sort != nullptr && groups_ && !select_.distinct;
+    const bool sorts_groups = sort != nullptr && groups_ && !select_.distinct && !select_.hides_input;
     std::vector<resolved::SortKey> order;
     if (sorts_groups) order = resolve_order(analysis_, *sort, output_, later_scope(AliasRule::AliasFirst));
 
@@ -117,7 +121,8 @@ PlanPtr SelectAnalysis::analyze(const plan::Sort* sort) {
     if (groups_) {
         // The items change last, since the sort keys may need them as they were written.
         std::vector<ExprPtr> items;
-        for (const Item& item : list_.items()) items.push_back(groups_->lift(item.value, Groups::Place::SelectList, item.span));
+        for (const Item& item : list_.items())
+            items.push_back(groups_->lift(item.value, Groups::Place::SelectList, item.span));
         for (resolved::SortKey& key : order) {
             require_no_window(key.value, "ORDER BY");
             key.value = lift(key.value, {});
@@ -132,7 +137,8 @@ PlanPtr SelectAnalysis::analyze(const plan::Sort* sort) {
         plan = compute_windows(plan, {&qualify});
         plan = resolved::filter(plan, qualify);
     }
-    plan = resolved::with_output(plan, output_, groups_ ? Attributes{} : input_->hidden);
+    const Attributes hidden = groups_ || select_.hides_input ? Attributes{} : input_->hidden;
+    plan = std::make_shared<Plan>(Plan{resolved::Compute{}, {plan}, output_, hidden, select_.hides_input});
     if (select_.distinct) plan = distinct(plan);
 
     if (sort == nullptr) return plan;
@@ -164,11 +170,13 @@ PlanPtr analyze_node(Analysis& analysis, const plan::Filter& node) {
         calls_aggregate(analysis, node.condition)) {
         plan::Select with_having = *select;
         with_having.having = node.condition;
-        return with_plan_id(SelectAnalysis(analysis, with_having, node.input->plan_id).analyze(nullptr), node.input->plan_id);
+        return with_plan_id(SelectAnalysis(analysis, with_having, node.input->plan_id).analyze(nullptr),
+                            node.input->plan_id);
     }
 
     const PlanPtr input = analyze_relation(analysis, *node.input);
-    const ExprPtr condition = resolve_expression(analysis, *node.condition, {.input = input, .sees_dropped_columns = true});
+    const ExprPtr condition =
+        resolve_expression(analysis, *node.condition, {.input = input, .sees_dropped_columns = true});
     require_plain(condition, "WHERE", node.condition->span);
     require_boolean(condition, node.condition->span);
     return resolved::filter(input, as_filter(condition));
