@@ -41,8 +41,9 @@ struct Insert {
     PartitionSpec partition;
     bool if_partition_not_exists = false;
     SourceExpr replace_where;
-    /// REPLACE USING (columns).
+    /// REPLACE USING (columns) and REPLACE ON condition. The query's alias, for the latter, is an Aliased around it.
     std::vector<std::string> replace_using;
+    SourceExpr replace_on;
     bool schema_evolution = false;
 };
 

@@ -80,7 +80,7 @@ private:
         return in_.at("(") && in_.at_name(1) && (in_.at("IDENTIFIER", 1) || in_.at_any({",", ")", "-"}, 2));
     }
 
-    /// The condition of REPLACE WHERE.
+    /// The condition of REPLACE WHERE or REPLACE ON.
     SourceExpr replace_condition() {
         const uint32_t begin = in_.offset();
         ExprPtr condition = scoped_expression();
@@ -106,7 +106,7 @@ private:
             const auto form = in_.expect_any({"WHERE", "USING", "ON"});
             if (form == "WHERE") result.replace_where = replace_condition();
             if (form == "USING") result.replace_using = name_list(in_);
-            if (form == "ON") refuse("INSERT ... REPLACE ON", in_.peek().span);
+            if (form == "ON") result.replace_on = replace_condition();
         }
         result.query = inserted_rows(from);
         return finish(std::move(result));
