@@ -71,6 +71,13 @@ constexpr int64_t add_months(int64_t days, int64_t months) {
     return days_from_civil({year, month, date.day < last ? date.day : last});
 }
 
+/// Keeps `precision` digits of the second's fraction.
+constexpr int64_t truncate_time(int64_t micros_of_day, int precision) {
+    int64_t step = kMicrosPerSecond;
+    for (int digit = 0; digit < precision; ++digit) step /= 10;
+    return micros_of_day - micros_of_day % step;
+}
+
 /// A time of day on a date; nothing if that is beyond a timestamp's range.
 constexpr std::optional<int64_t> micros_from_days(int64_t days, int64_t micros_of_day = 0) {
     const __int128 micros = static_cast<__int128>(days) * kMicrosPerDay + micros_of_day;

@@ -15,10 +15,10 @@ struct Function {
     /// Its name, then its aliases, with spaces between.
     std::string_view names;
     /// Such as "str, pos[, len]" or "expr1, ...". It fixes the number of arguments, and their names for `name =>
-    /// value`.
+    /// value`. A literal default, as in "num[, scale = 0]", is passed when that argument is left out.
     std::string_view parameters;
     std::string_view description;
-    /// An expression that uses it; a test runs each.
+    /// An expression that uses it; a test runs each. Only a function whose example has a lambda is given any.
     std::string_view example;
     /// Checks and casts the arguments, and builds the expression. A generator builds an array of structs with one
     /// element for each row to generate, and one field for each column.
@@ -41,11 +41,14 @@ void add_family(Family (*make)());
 /// By any of its names, in any case; nullptr if there is none.
 const Function* find_function(std::string_view name);
 
+/// UNRESOLVED_ROUTINE with the nearest names, or a refusal if Spark has the function.
+[[noreturn]] void fail_unknown_function(std::string_view name);
+
 /// Resolves a call, and gives the result its display text and fingerprint. An unknown name is UNRESOLVED_ROUTINE, or
 /// refused by name if Spark has it. Operators are functions too:
 ///
-///   + - * / % div & | ^ ~ << >> >>> || = != < <= > >= <=> and or not negative positive in between isnull isnotnull
-///   like ilike rlike (value, pattern[, escape])     when (condition, value, ..., [else])
+///   + - * / % div & | ^ ~ << >> >>> || = != < <= > >= <=> and or not in between isnull isnotnull     - + (with one
+///   argument) like ilike rlike (value, pattern[, escape])     when (condition, value, ..., [else])
 ///
 /// `struct` and `array` name fields after the arguments' display text; `count(*)` is `count(1)`.
 ExprPtr bind(Call call);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -39,6 +38,11 @@ public:
     /// The local date of an instant, and the first instant of a date.
     int32_t date_of(int64_t instant) const;
     int64_t start_of(int64_t days) const;
+    /// The instant of a local date and time; nothing if it is beyond a timestamp's range.
+    std::optional<int64_t> try_instant(int64_t days, int64_t micros_of_day) const;
+
+    /// Throws DATETIME_OVERFLOW.
+    [[noreturn]] static void fail_overflow();
 
     struct Rules;
 
@@ -49,7 +53,6 @@ private:
         if (__builtin_add_overflow(micros, int64_t{seconds} * 1'000'000, &shifted)) fail_overflow();
         return shifted;
     }
-    [[noreturn]] static void fail_overflow();
     int32_t region_offset_at(int64_t instant) const;
     int32_t region_offset_for(int64_t local, std::optional<int32_t> preferred_offset) const;
 

@@ -123,6 +123,8 @@ struct Expr {
     bool nullable = true;
     /// False if this node itself, whatever its children do, may differ between two evaluations.
     bool deterministic = true;
+    /// Set if this node fails on values that people test for first, such as a zero divisor. AND and OR then guard it.
+    bool can_fail = false;
     Op op = Op::Other;
     uint32_t field_index = 0;
     /// Spark's text for it, which names an unaliased column: `sum((a + 1))`. Implicit casts do not show.

@@ -46,7 +46,7 @@ ExprPtr unary_expression(Cursor& in) {
     const uint32_t begin = in.offset();
     const std::string& sign = in.advance().key;
     ExprPtr value = unary_expression(in);
-    return call(sign == "-" ? "negative" : sign == "+" ? "positive" : "~", {std::move(value)}, in.span_from(begin));
+    return call(sign, {std::move(value)}, in.span_from(begin));
 }
 
 ExprPtr binary_expression(Cursor& in, int lowest_precedence) {

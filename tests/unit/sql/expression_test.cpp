@@ -15,7 +15,7 @@ TEST(Expression, OperatorsBindAsInSpark) {
     EXPECT_EQ(reprint("NOT a = b OR c AND d"), "((NOT (a = b)) OR (c AND d))");
     EXPECT_EQ(reprint("a AND b AND c AND d"), "((a AND b) AND (c AND d))");
     EXPECT_EQ(reprint("a NOT BETWEEN 1 AND 2 AND b"), "((NOT (a BETWEEN 1 AND 2)) AND b)");
-    EXPECT_EQ(reprint("-a.b[0]::int"), "negative(CAST(a.b[0] AS INT))");
+    EXPECT_EQ(reprint("-a.b[0]::int"), "(-(CAST(a.b[0] AS INT)))");
     EXPECT_EQ(reprint("a -1"), "(a - 1)");
 }
 

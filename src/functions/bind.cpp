@@ -1,0 +1,98 @@
+#include <algorithm>
+
+#include "functions/fold.h"
+#include "functions/registry.h"
+#include "functions/signature.h"
+#include "plan/build.h"
+
+namespace lochan::functions {
+namespace {
+
+std::string unique_fingerprint() { return fmt("unique {}", resolved::new_column_id()); }
+
+std::string fingerprint_of(const ExprPtr& expr) {
+    if (!expr) return "none";
+    return expr->fingerprint.empty() ? unique_fingerprint() : expr->fingerprint;
+}
+
+std::string keys_fingerprint(const std::vector<resolved::SortKey>& keys) {
+    return join(keys, ",", [](const resolved::SortKey& key) {
+        return fmt("{} {} {}", fingerprint_of(key.value), key.descending, key.nulls_first);
+    });
+}
+
+std::string window_fingerprint(const resolved::Window& window) {
+    std::string text =
+        fmt(" over({};{})", join(window.partition_by, ",", fingerprint_of), keys_fingerprint(window.order_by));
+    if (!window.frame) return text;
+    for (const resolved::FrameBound& bound : {window.frame->start, window.frame->end}) {
+        text += fmt(" {} {} {}", window.frame->by_rows, static_cast<int>(bound.kind), fingerprint_of(bound.offset));
+    }
+    return text;
+}
+
+/// `written` are the arguments before any cast, with a gap for each lambda.
+std::string call_fingerprint(const Function& function, const Call& call, const Exprs& written) {
+    const std::string_view name = function.names.substr(0, function.names.find(' '));
+    std::vector<std::string> parts;
+    for (size_t i = 0; i < written.size(); ++i) {
+        parts.push_back(fingerprint_of(written[i] || i >= call.size() ? written[i] : call[i]));
+    }
+    constexpr std::string_view kCommutative[] = {"+", "*", "=", "<=>", "and", "or", "&", "|", "^"};
+    if (std::ranges::find(kCommutative, name) != std::end(kCommutative)) std::ranges::sort(parts);
+
+    std::string text = fmt("{}({}{})", name, call.distinct ? "distinct " : "", join(parts, ","));
+    if (call.ignore_nulls.value_or(false)) text += " ignore nulls";
+    if (call.filter) text += fmt(" filter({})", fingerprint_of(call.filter));
+    if (!call.within_group.empty()) text += fmt(" within({})", keys_fingerprint(call.within_group));
+    return call.window ? text + window_fingerprint(*call.window) : text;
+}
+
+std::string call_display(const Call& call) {
+    if (!call.display.empty()) return call.display;
+    const auto shown = [](const ExprPtr& argument) { return argument->display; };
+    const std::string text =
+        fmt("{}({}{})", call.name, call.distinct ? "DISTINCT " : "", join(call.arguments, ", ", shown));
+    return call.filter ? fmt("{} FILTER (WHERE {})", text, call.filter->display) : text;
+}
+
+void check_syntax(const Function& function, const Call& call) {
+    const auto reject = [&](std::string_view syntax) {
+        fail("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "The function {} does not take {}.",
+             quote_name(call.name), syntax);
+    };
+    if (function.kind != Kind::Aggregate) {
+        if (call.distinct) reject("DISTINCT");
+        if (call.filter) reject("a FILTER clause");
+        if (!call.within_group.empty()) reject("WITHIN GROUP");
+        if (function.kind != Kind::Window && call.ignore_nulls.value_or(false)) reject("IGNORE NULLS");
+    }
+    for (const LambdaArgument& lambda : call.lambdas) {
+        // Only the functions that take lambdas look for the gaps that they leave, and none takes one first.
+        if (lambda.position > 0 && function.example.find("->") != std::string_view::npos) continue;
+        fail("INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION", "Argument {} of {} cannot be a lambda.",
+             lambda.position + 1, quote_name(call.name));
+    }
+}
+
+}  // namespace
+
+ExprPtr bind(Call call) {
+    const Function* function = find_function(call.name);
+    if (function == nullptr) fail_unknown_function(call.name);
+    check_syntax(*function, call);
+    arrange_arguments(*function, call);
+
+    const Exprs written = call.arguments;
+    const ExprPtr result = fold(function->bind(call));
+    return resolved::with(result, [&](resolved::Expr& expr) {
+        expr.display = call_display(call);
+        expr.fingerprint = result->deterministic ? call_fingerprint(*function, call, written) : unique_fingerprint();
+    });
+}
+
+ExprPtr bind(const Context& context, std::string_view name, Exprs arguments) {
+    return bind(Call{.context = context, .name = ascii_lower(name), .arguments = std::move(arguments)});
+}
+
+}  // namespace lochan::functions

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "base/types.h"
+
+/// Rules about casts that only this part needs; the public ones are in cast.h.
+namespace lochan::functions {
+
+/// Whether Spark marks the cast's result as nullable even if its input is not.
+bool cast_may_give_null(const Type& from, const Type& to);
+
+/// Whether the type is, or holds, CHAR or VARCHAR.
+bool has_string_limits(const Type& type);
+
+/// Whether `to_variant_object` takes the type.
+bool can_become_variant_object(const Type& type);
+
+}  // namespace lochan::functions

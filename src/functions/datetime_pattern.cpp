@@ -1,0 +1,153 @@
+#include "functions/datetime_pattern.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "functions/pattern_parts.h"
+#include "functions/scanner.h"
+
+namespace lochan::functions {
+namespace {
+
+constexpr int kMaxNumberDigits = 18;
+
+bool is_one_of(char letter, std::string_view letters) { return letters.find(letter) != std::string_view::npos; }
+
+bool is_valid_count(char letter, int count) {
+    if (is_one_of(letter, "GMLEQqz")) return count <= 4;
+    if (is_one_of(letter, "dhHkKms")) return count <= 2;
+    if (is_one_of(letter, "XxZ")) return count <= 5;
+    switch (letter) {
+        case 'y': return count <= 6;
+        case 'D': return count <= 3;
+        case 'S': return count <= 9;
+        case 'a':
+        case 'F': return count == 1;
+        case 'V': return count == 2;
+        case 'O': return count == 1 || count == 4;
+        default: return false;
+    }
+}
+
+void set_digits(PatternPart& part) {
+    const bool is_number = is_one_of(part.letter, "ydDhHkKms") || (is_one_of(part.letter, "ML") && part.count <= 2);
+    if (part.letter == 'S') {
+        part.min_digits = 1;
+        part.max_digits = part.count;
+    } else if (is_number) {
+        part.min_digits = part.count;
+        const bool grows = part.count == 1 || (part.letter == 'y' && part.count != 2);
+        part.max_digits = grows ? kMaxNumberDigits : part.letter == 'D' ? 3 : part.count;
+    }
+}
+
+class Compiler {
+public:
+    Compiler(std::string_view pattern, DatetimePattern::Use use) : in_(pattern), use_(use) { out_.source = pattern; }
+
+    DatetimePattern::Compiled run() {
+        while (!in_.at_end()) {
+            const char c = in_.peek();
+            if (is_letter(c)) {
+                add_field(c, static_cast<int>(in_.take_while([c](char next) { return next == c; }).size()));
+                continue;
+            }
+            in_.skip(1);
+            if (c == '\'') {
+                add_quoted();
+            } else if (c == '[') {
+                open_sections_.push_back(out_.parts.size());
+                out_.parts.push_back({.letter = c});
+            } else if (c == ']') {
+                close_section();
+            } else {
+                valid_ = valid_ && !is_one_of(c, "{}#");
+                add_text({&c, 1});
+            }
+        }
+        while (!open_sections_.empty()) close_section();
+        if (!valid_) reject("a letter is repeated too often, or a character is out of place");
+        reserve_digits();
+        return std::move(out_);
+    }
+
+private:
+    /// Spark's class depends on whether its old formatter, before 3.0, took the pattern.
+    [[noreturn]] void reject(std::string_view cause) const {
+        bool quoted = false;
+        const bool once_valid = std::ranges::all_of(out_.source, [&](char c) {
+            quoted = quoted != (c == '\'');
+            return quoted || !is_letter(c) || is_one_of(c, "GyMdkHmsSEDFwWahKzZYuXL");
+        });
+        fail(once_valid && !quoted ? "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION"
+                                   : "INVALID_DATETIME_PATTERN.WITH_SUGGESTION",
+             "'{}' is not a valid datetime pattern: {}. Put plain text in single quotes.", out_.source, cause);
+    }
+
+    void add_field(char letter, int count) {
+        if (is_one_of(letter, "YWwuec")) {
+            fail("INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN",
+                 "The pattern '{}' has the week-based letter '{}'. Use 'y' for the year, or EXTRACT for weeks.",
+                 out_.source, letter);
+        }
+        if (use_ == DatetimePattern::Use::Parse && is_one_of(letter, "EFqQ"))
+            reject(fmt("'{}' cannot be parsed", letter));
+        if (!is_valid_count(letter, 1) && !is_valid_count(letter, 2))
+            reject(fmt("'{}' is not a pattern letter", letter));
+        valid_ = valid_ && is_valid_count(letter, count);
+        out_.has_era = out_.has_era || letter == 'G';
+        set_digits(out_.parts.emplace_back(PatternPart{.letter = letter, .count = count}));
+    }
+
+    void add_text(std::string_view text) {
+        if (out_.parts.empty() || out_.parts.back().letter != PatternPart::kText)
+            out_.parts.push_back({.letter = PatternPart::kText});
+        out_.parts.back().text += text;
+    }
+
+    void add_quoted() {
+        if (in_.take('\'')) return add_text("'");
+        while (true) {
+            add_text(in_.take_while([](char c) { return c != '\''; }));
+            if (!in_.take('\'')) reject("a quote is not closed");
+            if (!in_.take('\'')) return;
+            add_text("'");
+        }
+    }
+
+    void close_section() {
+        if (open_sections_.empty()) reject("a bracket closes that was not opened");
+        out_.parts[open_sections_.back()].section_end = out_.parts.size();
+        open_sections_.pop_back();
+        out_.parts.push_back({.letter = ']'});
+    }
+
+    /// As in Java, a number leaves digits only to a run of fixed-width numbers that no other number follows.
+    void reserve_digits() {
+        PatternPart* first = nullptr;
+        for (PatternPart& part : out_.parts) {
+            const bool is_fixed = part.min_digits == part.max_digits;
+            if (part.max_digits == 0 || (part.letter == 'S' && !is_fixed)) {
+                first = nullptr;
+            } else if (first != nullptr && is_fixed) {
+                first->reserved_digits += part.max_digits;
+            } else {
+                if (first != nullptr) first->reserved_digits = 0;
+                first = &part;
+            }
+        }
+    }
+
+    Scanner in_;
+    DatetimePattern::Use use_;
+    DatetimePattern::Compiled out_;
+    std::vector<size_t> open_sections_;
+    bool valid_ = true;
+};
+
+}  // namespace
+
+DatetimePattern::DatetimePattern(std::string_view pattern, Use use)
+    : compiled_(std::make_shared<Compiled>(Compiler(pattern, use).run())) {}
+
+}  // namespace lochan::functions

@@ -1,0 +1,145 @@
+#include "functions/calendar.h"
+#include "functions/datetime_pattern.h"
+#include "functions/families.h"
+#include "functions/families/support.h"
+#include "functions/special_datetime.h"
+
+namespace lochan::functions {
+namespace {
+
+using Text = std::string_view;
+using Use = DatetimePattern::Use;
+
+/// The pattern of the rows in hand, and a buffer for their text.
+struct Workspace {
+    const DatetimePattern& pattern(Text text, Use use) {
+        return last.get(text, [use](Text spelling) { return DatetimePattern(spelling, use); });
+    }
+
+    LastUsed<DatetimePattern> last;
+    std::string buffer;
+};
+
+/// Makes the second argument a string, and checks it now if it is a literal.
+void coerce_pattern(Call& call, Use use) {
+    const auto policy = call.context.setting ? call.context.setting("spark.sql.legacy.timeParserPolicy") : std::nullopt;
+    if (equals_ignore_case(policy.value_or(""), "legacy"))
+        refuse("datetime patterns with spark.sql.legacy.timeParserPolicy set to LEGACY");
+    if (const Value* text = literal_value(call.coerce(1, TypeKind::String)))
+        static_cast<void>(DatetimePattern(text->as_string(), use));
+}
+
+/// `format` appends the text of the first argument's value.
+template <class Format>
+ExprPtr formatted(Call& call, Format format) {
+    coerce_pattern(call, Use::Format);
+    return call.kernel(
+        loop_with<Workspace, int64_t, Text>([format](Workspace& work, int64_t value, Text pattern) -> Text {
+            work.buffer.clear();
+            format(work.pattern(pattern, Use::Format), work.buffer, value);
+            return work.buffer;
+        }),
+        TypeKind::String);
+}
+
+ExprPtr date_format(Call& call) {
+    if (call.type(0).is(TypeKind::Time)) {
+        return formatted(call, [](const DatetimePattern& pattern, std::string& out, int64_t time) {
+            pattern.format_time(out, time);
+        });
+    }
+    call.coerce(0, TypeKind::Timestamp);
+    return formatted(call,
+                     [zone = session_zone(call)](const DatetimePattern& pattern, std::string& out, int64_t instant) {
+                         pattern.format_timestamp(out, instant, zone);
+                     });
+}
+
+ExprPtr from_unixtime(Call& call) {
+    call.coerce(0, TypeKind::Long);
+    return maybe_null(formatted(call, [zone = session_zone(call)](const DatetimePattern& pattern, std::string& out,
+                                                                  int64_t seconds) {
+        pattern.format_timestamp(out, static_cast<int64_t>(static_cast<uint64_t>(seconds) * kMicrosPerSecond), zone);
+    }));
+}
+
+/// The first argument as a time or a timestamp, read by the pattern that is the second.
+ExprPtr parse_by_pattern(Call& call, const Type& type) {
+    call.coerce(0, TypeKind::String);
+    coerce_pattern(call, Use::Parse);
+    const OnError mode = type.is(TypeKind::Time) && !call.name.starts_with("try_") ? OnError::Fail : error_mode(call);
+    const auto parse = [mode, kind = type.kind(), zone = session_zone(call)](Workspace& work, Text text,
+                                                                             Text spelling) {
+        const DatetimePattern& pattern = work.pattern(spelling, Use::Parse);
+        const auto value = kind == TypeKind::Timestamp ? pattern.parse_timestamp(text, zone)
+                           : kind == TypeKind::Time    ? pattern.parse_time(text)
+                                                       : pattern.parse_timestamp_ntz(text);
+        if (value || mode != OnError::Fail) return value;
+        fail(kind == TypeKind::Time ? "CANNOT_PARSE_TIME" : "CANNOT_PARSE_TIMESTAMP",
+             "'{}' does not fit the pattern '{}', or names no real time. Use a try_to_ function to get NULL instead.",
+             text, spelling);
+    };
+    return fallible(call.kernel(loop_with<Workspace, Text, Text>(parse), type), mode);
+}
+
+ExprPtr parse_or_cast(Call& call, const Type& type) {
+    const bool is_datetime = call.type(0).is(TypeKind::Date) || call.type(0).is_timestamp();
+    const CastMode mode = call.name.starts_with("try_") ? CastMode::Try : CastMode::Explicit;
+    if (call.size() == 2 && !is_datetime) {
+        const ExprPtr parsed = parse_by_pattern(call, type.is(TypeKind::Date) ? TypeKind::Timestamp : type);
+        return maybe_null(cast(call.context, parsed, type));
+    }
+    if (!is_datetime && !(call.type(0).is_numeric() && type.is(TypeKind::Timestamp))) call.coerce(0, TypeKind::String);
+    return maybe_null(cast(call.context, call[0], type, mode));
+}
+
+auto reader_of(TypeKind kind) {
+    return [kind](Call& call) { return parse_or_cast(call, kind); };
+}
+
+ExprPtr to_timestamp(Call& call) { return parse_or_cast(call, default_timestamp_type(call.context)); }
+
+ExprPtr unix_timestamp(Call& call) {
+    if (call.size() == 0) call.arguments.push_back(call.function("current_timestamp", {}));
+    default_argument(call, 1, string_literal("yyyy-MM-dd HH:mm:ss"));
+    // A timestamp without a zone counts as it stands.
+    const ExprPtr instant = call.type(0).is_timestamp() ? call[0] : parse_or_cast(call, TypeKind::Timestamp);
+    return resolved::kernel(loop<int64_t>([](int64_t micros) { return floor_div(micros, kMicrosPerSecond); }),
+                            {instant}, TypeKind::Long);
+}
+
+}  // namespace
+
+Family datetime_text_family() {
+    return {"datetime",
+            {
+                {"date_format", "timestamp, pattern", "A date, time or timestamp as text, by a datetime pattern.",
+                 "date_format('2024-02-29', 'EEE d MMM yyyy')", date_format},
+                {"from_unixtime", "seconds[, pattern = 'yyyy-MM-dd HH:mm:ss']",
+                 "The time some seconds after 1970, as text.", "from_unixtime(86400)", from_unixtime},
+                {"to_date", "str[, pattern]", "Reads a date, by a pattern or as a cast does.",
+                 "to_date('29/02/2024', 'dd/MM/yyyy')", reader_of(TypeKind::Date)},
+                {"try_to_date", "str[, pattern]", "`to_date`, or NULL for text that is no date.",
+                 "try_to_date('2023-02-29')", reader_of(TypeKind::Date)},
+                {"to_time", "str[, pattern]", "Reads a time, by a pattern or as a cast does.",
+                 "to_time('09.30', 'HH.mm')", reader_of(TypeKind::Time)},
+                {"try_to_time", "str[, pattern]", "`to_time`, or NULL for text that is no time.",
+                 "try_to_time('25:00')", reader_of(TypeKind::Time)},
+                {"to_timestamp", "str[, pattern]", "Reads a timestamp, by a pattern or as a cast does.",
+                 "to_timestamp('2/29/2024 9:30 PM', 'M/d/yyyy h:mm a')", to_timestamp},
+                {"try_to_timestamp", "str[, pattern]", "`to_timestamp`, or NULL for text that is no timestamp.",
+                 "try_to_timestamp('soon')", to_timestamp},
+                {"to_timestamp_ltz", "str[, pattern]", "`to_timestamp`, always with a zone.",
+                 "to_timestamp_ltz('2024-02-29 09:30:00+01:00')", reader_of(TypeKind::Timestamp)},
+                {"to_timestamp_ntz", "str[, pattern]", "`to_timestamp`, always without a zone.",
+                 "to_timestamp_ntz('2024-02-29 09:30')", reader_of(TypeKind::TimestampNtz)},
+                {"unix_timestamp", "[time[, pattern]]",
+                 "The seconds since 1970 of a timestamp, of text read by a pattern, or of now.",
+                 "unix_timestamp('2024-02-29 00:00:00')", unix_timestamp},
+                {"to_unix_timestamp", "time[, pattern]",
+                 "The seconds since 1970 of a timestamp, or of text read by a pattern.",
+                 "to_unix_timestamp('2024', 'yyyy')", unix_timestamp},
+            }};
+}
+
+}  // namespace lochan::functions
