@@ -93,7 +93,6 @@ ExprPtr bind_pick(Call& call) {
     const bool skip_nulls = ignores_nulls(call);
     const std::string end = call.name.starts_with("last") ? "last" : "first";
     show_aggregate(call, call.name, {call[0]});
-    call.ignore_nulls.reset();
     if (call.window) return maybe_null(pick_in_window(call, end, skip_nulls));
     return maybe_null((skip_nulls ? without_nulls(call, {call[0]}) : call).aggregate(end, {call[0]}, call.type(0)));
 }
@@ -115,7 +114,6 @@ ExprPtr collect_array(Call& call, bool distinct, std::string_view order) {
     const bool keeps_nulls = call.ignore_nulls == std::optional(false);
     show_aggregate(call, call.name == "array_agg" ? "collect_list" : call.name, call.arguments,
                    keeps_nulls ? " RESPECT NULLS" : "");
-    call.ignore_nulls.reset();
     Call rows = keeps_nulls ? call : without_nulls(call, {call[0]});
     rows.distinct = distinct;
     const Type type = Type::array(call.type(0), keeps_nulls);

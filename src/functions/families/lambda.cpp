@@ -19,46 +19,17 @@ std::string lambda_text(std::string_view body, size_t parameters) {
     return text + ")";
 }
 
-/// Counts the lambdas around the one being resolved. Parameters are known by this depth and their position, so that
-/// a lambda has one fingerprint wherever it is written.
-class Nesting {
-public:
-    Nesting() { ++depth_; }
-    Nesting(const Nesting&) = delete;
-    Nesting& operator=(const Nesting&) = delete;
-    ~Nesting() { --depth_; }
-
-    std::string fingerprint(size_t position) const { return fmt("lambda{}.{}", depth_, position); }
-
-private:
-    static inline thread_local int depth_ = 0;
-};
-
 /// The body of the function at `index`, which may leave out the last `optional` of the `parameters`.
-ExprPtr apply(Call& call, size_t index, Exprs parameters, size_t optional = 0) {
+ExprPtr body_of(Call& call, size_t index, Exprs parameters, size_t optional = 0) {
     const auto written = std::ranges::find(call.lambdas, index, &LambdaArgument::position);
-    // A plain expression is a function that ignores its parameters.
-    if (written == call.lambdas.end()) return call[index];
-    if (written->parameter_count > parameters.size() || written->parameter_count + optional < parameters.size()) {
-        fail("INVALID_LAMBDA_FUNCTION_CALL.NUM_ARGS_MISMATCH", "The lambda of `{}` has {} parameters, but needs {}.",
-             call.name, written->parameter_count, parameters.size() - optional);
+    if (written != call.lambdas.end()) {
+        parameters.resize(std::clamp(written->parameter_count, parameters.size() - optional, parameters.size()));
     }
-    parameters.resize(written->parameter_count);
-    const Nesting nesting;
-    for (size_t i = 0; i < parameters.size(); ++i) {
-        parameters[i] = resolved::with(parameters[i], [&](resolved::Expr& parameter) {
-            parameter.display = kVariableText;
-            parameter.fingerprint = nesting.fingerprint(i);
-        });
-    }
-    ExprPtr body = written->resolve(parameters);
-    call.arguments[index] = resolved::with(
-        body, [&](resolved::Expr& shown) { shown.display = lambda_text(body->display, parameters.size()); });
-    return body;
+    return call.resolve_lambda(index, parameters);
 }
 
-ExprPtr apply_predicate(Call& call, Exprs parameters, size_t optional = 0) {
-    const ExprPtr body = apply(call, 1, std::move(parameters), optional);
+ExprPtr predicate_of(Call& call, Exprs parameters, size_t optional = 0) {
+    const ExprPtr body = body_of(call, 1, std::move(parameters), optional);
     if (!body->type.is(TypeKind::Boolean) && !body->type.is(TypeKind::Null)) call.unexpected_type(1, "BOOLEAN");
     return cast(call.context, body, TypeKind::Boolean);
 }
@@ -86,19 +57,19 @@ ExprPtr pair_of(const ExprPtr& key, const ExprPtr& value) {
 ExprPtr bind_transform(Call& call) {
     require_inputs(call, TypeKind::Array);
     return transform_indexed(
-        call[0], [&](const auto& element, const auto& index) { return apply(call, 1, {element, index}, 1); });
+        call[0], [&](const auto& element, const auto& index) { return body_of(call, 1, {element, index}, 1); });
 }
 
 ExprPtr bind_filter(Call& call) {
     require_inputs(call, TypeKind::Array);
     return filter_indexed(
-        call[0], [&](const auto& element, const auto& index) { return apply_predicate(call, {element, index}, 1); });
+        call[0], [&](const auto& element, const auto& index) { return predicate_of(call, {element, index}, 1); });
 }
 
 ExprPtr bind_quantifier(Call& call) {
     require_inputs(call, TypeKind::Array);
     const ExprPtr answers =
-        transform_elements(call[0], [&](const auto& element) { return apply_predicate(call, {element}); });
+        transform_elements(call[0], [&](const auto& element) { return predicate_of(call, {element}); });
     const auto decide = [decisive = call.name == "exists"](Arguments in) -> Value {
         const Value::List& items = in[0].items();
         if (std::ranges::count(items, Value(decisive)) > 0) return decisive;
@@ -125,7 +96,7 @@ ExprPtr bind_reduce(Call& call) {
         transform_elements(call[0], [&](const auto& element) { return pair_of(null_literal(state), element); });
     const ExprPtr so_far = new_parameter(steps->type.element(), false);
     const ExprPtr step = new_parameter(steps->type.element(), false);
-    const ExprPtr merged = apply(call, 2, {get_field(so_far, 0), get_field(step, 1)});
+    const ExprPtr merged = body_of(call, 2, {get_field(so_far, 0), get_field(step, 1)});
     if (!has_same_structure(merged->type, state)) call.unexpected_type(2, state.to_sql());
     const ExprPtr last =
         native("list_reduce($0, $1, $2)",
@@ -138,7 +109,7 @@ ExprPtr bind_reduce(Call& call) {
     }
     // A NULL array gives a NULL pair, which the finishing function must not see.
     const ExprPtr finished = transform_elements(make_array({last}, last->type), [&](const ExprPtr& pair) {
-        const ExprPtr result = apply(call, 3, {get_field(pair, 0)});
+        const ExprPtr result = body_of(call, 3, {get_field(pair, 0)});
         return native("CASE WHEN $0 IS NOT NULL THEN $1 END", {pair, result}, result->type);
     });
     return resolved::with_nullable(native("list_extract($0, 1)", {finished}, finished->type.element()),
@@ -188,7 +159,7 @@ ExprPtr bind_sort(Call& call) {
     return evaluated_once(call[0], [&](const ExprPtr& array) {
         // A kernel cannot call back into the engine, so every pair is compared beforehand.
         const ExprPtr comparisons = transform_elements(array, [&](const ExprPtr& left) {
-            return transform_elements(array, [&](const ExprPtr& right) { return apply(call, 1, {left, right}); });
+            return transform_elements(array, [&](const ExprPtr& right) { return body_of(call, 1, {left, right}); });
         });
         if (!call.type(1).is(TypeKind::Int)) call.mismatch("UNEXPECTED_RETURN_TYPE", "the comparator must give an INT");
         return resolved::kernel(engine::for_each_row(sort_by_comparisons), {array, comparisons}, array->type);
@@ -198,13 +169,13 @@ ExprPtr bind_sort(Call& call) {
 ExprPtr bind_zip_with(Call& call) {
     require_inputs(call, TypeKind::Array, 2);
     return transform_elements(zip_arrays(std::vector<std::string>(2), {call[0], call[1]}),
-                              [&](const ExprPtr& pair) { return apply(call, 2, fields_of(pair)); });
+                              [&](const ExprPtr& pair) { return body_of(call, 2, fields_of(pair)); });
 }
 
 ExprPtr bind_map_filter(Call& call) {
     require_inputs(call, TypeKind::Map);
     const auto keep = [&](const ExprPtr& entry, const ExprPtr& /*index*/) {
-        return apply_predicate(call, fields_of(entry));
+        return predicate_of(call, fields_of(entry));
     };
     return map_of_distinct_entries(filter_indexed(entries_of(call[0]), keep));
 }
@@ -212,7 +183,7 @@ ExprPtr bind_map_filter(Call& call) {
 ExprPtr bind_transform_keys(Call& call) {
     require_inputs(call, TypeKind::Map);
     const auto rekey = [&](const ExprPtr& entry) {
-        return pair_of(apply(call, 1, fields_of(entry)), get_field(entry, 1));
+        return pair_of(body_of(call, 1, fields_of(entry)), get_field(entry, 1));
     };
     return map_of_entries(call, transform_elements(entries_of(call[0]), rekey));
 }
@@ -220,7 +191,7 @@ ExprPtr bind_transform_keys(Call& call) {
 /// A map of each struct's first field to the function, at `index`, of all its fields.
 ExprPtr compute_values(Call& call, size_t index, const ExprPtr& rows) {
     const auto compute = [&](const ExprPtr& row) {
-        return pair_of(get_field(row, 0), apply(call, index, fields_of(row)));
+        return pair_of(get_field(row, 0), body_of(call, index, fields_of(row)));
     };
     return map_of_distinct_entries(transform_elements(rows, compute));
 }
