@@ -46,7 +46,8 @@ ExprPtr resolve_struct(Analysis& analysis, const plan::Call& call, const Scope& 
         }
     }
     std::vector<std::string> shown;
-    for (size_t i = 0; i < names.size(); ++i) shown.push_back((call.is_row ? names[i] + ", " : "") + values[i]->display);
+    for (size_t i = 0; i < names.size(); ++i)
+        shown.push_back((call.is_row ? names[i] + ", " : "") + values[i]->display);
     return shown_as(functions::make_struct(names, std::move(values)),
                     fmt("{}({})", call.is_row ? "named_struct" : "struct", join(shown, ", ")));
 }
@@ -62,21 +63,15 @@ functions::LambdaArgument lambda_argument(Analysis& analysis, const plan::Lambda
     }
     const auto resolve = [&analysis, &lambda, &scope](const Exprs& parameters) {
         Scope inner = scope;
-        std::string shown_parameters;
         for (size_t i = 0; i < lambda.parameters.size(); ++i) {
-            const auto stand_in = [&](Expr& copy) {
-                copy.display = "namedlambdavariable()";
-                copy.fingerprint = fmt("parameter {}", inner.lambda_parameters.size());
-            };
-            inner.lambda_parameters.push_back({lambda.parameters[i], resolved::with(parameters.at(i), stand_in)});
-            shown_parameters += ", namedlambdavariable()";
+            inner.lambda_parameters.push_back({lambda.parameters[i], parameters.at(i)});
         }
-        const ExprPtr body = resolve_expression(analysis, *lambda.body, inner);
+        ExprPtr body = resolve_expression(analysis, *lambda.body, inner);
         if (contains(body, [](const Expr& part) { return part.as<resolved::Subquery>() != nullptr; })) {
             fail("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.HIGHER_ORDER_FUNCTION",
                  "A lambda cannot hold a subquery. Compute it as a column first.");
         }
-        return shown_as(body, fmt("lambdafunction({}{})", body->display, shown_parameters));
+        return body;
     };
     return {position, lambda.parameters.size(), resolve};
 }
@@ -108,22 +103,24 @@ void check_syntax(const plan::Call& call, Kind kind) {
         fail("UNSUPPORTED_EXPR_FOR_WINDOW", "{} is not an aggregate or window function, so it takes no OVER.", name);
     }
     if (call.window && call.distinct) {
-        fail("DISTINCT_WINDOW_FUNCTION_UNSUPPORTED", "{} cannot have both DISTINCT and OVER. Try size(collect_set(...)).",
-             name);
+        fail("DISTINCT_WINDOW_FUNCTION_UNSUPPORTED",
+             "{} cannot have both DISTINCT and OVER. Try size(collect_set(...)).", name);
     }
     const std::string_view extra = call.distinct                ? "DISTINCT"
                                    : call.filter                ? "FILTER"
                                    : !call.within_group.empty() ? "WITHIN GROUP"
                                                                 : "";
     if (kind != Kind::Aggregate && !extra.empty()) {
-        fail("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "{} is not an aggregate, so it takes no {}.", name, extra);
+        fail("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "{} is not an aggregate, so it takes no {}.", name,
+             extra);
     }
 }
 
 ExprPtr resolve_aggregate_filter(Analysis& analysis, const plan::Expr& written, const Scope& scope) {
     ExprPtr filter = resolve_expression(analysis, written, scope);
     const auto reject = [&](std::string_view subclass, std::string_view reason) {
-        fail_at(written.span, fmt("INVALID_AGGREGATE_FILTER.{}", subclass), "The FILTER \"{}\" {}.", filter->display, reason);
+        fail_at(written.span, fmt("INVALID_AGGREGATE_FILTER.{}", subclass), "The FILTER \"{}\" {}.", filter->display,
+                reason);
     };
     if (!resolved::is_deterministic(filter)) reject("NON_DETERMINISTIC", "must be deterministic");
     if (!filter->type.is(TypeKind::Boolean)) reject("NOT_BOOLEAN", "must be BOOLEAN");
@@ -141,8 +138,8 @@ void check_aggregate_arguments(const functions::Call& call) {
         }
         if (!resolved::is_deterministic(argument)) {
             fail("AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION",
-                 "{} cannot take \"{}\", which is not deterministic. Compute that in a subquery.", quote_name(call.name),
-                 argument->display);
+                 "{} cannot take \"{}\", which is not deterministic. Compute that in a subquery.",
+                 quote_name(call.name), argument->display);
         }
     }
 }
@@ -163,7 +160,8 @@ ExprPtr move_to_outer_query(Analysis& analysis, const ExprPtr& aggregate, const 
     resolved::Definitions* aggregates = analysis.outer->scope.subquery_aggregates;
     if (aggregates == nullptr || scope.in_select_list) {
         fail("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.CORRELATED_REFERENCE",
-             "\"{}\" aggregates the outer query's columns, which only the WHERE of a subquery in its HAVING may do.", aggregate->display);
+             "\"{}\" aggregates the outer query's columns, which only the WHERE of a subquery in its HAVING may do.",
+             aggregate->display);
     }
     aggregates->push_back({resolved::new_column_id(), aggregate});
     return read_outer(analysis, {aggregates->back().id, {aggregate->display, aggregate->type, aggregate->nullable}});
@@ -235,7 +233,8 @@ ExprPtr resolve_call(Analysis& analysis, const plan::Call& call, const Scope& sc
 
     const std::optional<Kind> kind = function_kind(analysis, call.name);
     if (kind == Kind::Generator) {
-        fail(scope.in_select_list ? "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS" : "UNSUPPORTED_GENERATOR.OUTSIDE_SELECT",
+        fail(scope.in_select_list ? "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS"
+                                  : "UNSUPPORTED_GENERATOR.OUTSIDE_SELECT",
              "{} gives rows, so it must be a whole item of a select list. Use its column in a later step.",
              quote_name(call.name));
     }
@@ -260,8 +259,8 @@ Generator resolve_generator(Analysis& analysis, const plan::Call& call, const Sc
                         outer || ascii_lower(call.name.back()).ends_with("_outer")};
     generator.columns = generator.elements->type.element().children();
     if (!names.empty() && names.size() != generator.columns.size()) {
-        fail("UDTF_ALIAS_NUMBER_MISMATCH", "{} gives {} columns, but {} names were given for them.", quote_name(call.name),
-             generator.columns.size(), names.size());
+        fail("UDTF_ALIAS_NUMBER_MISMATCH", "{} gives {} columns, but {} names were given for them.",
+             quote_name(call.name), generator.columns.size(), names.size());
     }
     for (size_t i = 0; i < generator.columns.size(); ++i) {
         if (!names.empty()) generator.columns[i].name = names[i];
@@ -286,7 +285,8 @@ ExprPtr grouping_call(std::string_view name, const Exprs& keys) {
     if (is_single && keys.size() != 1) {
         fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "`grouping` takes 1 argument, but got {}.", keys.size());
     }
-    const ExprPtr marker = resolved::native(std::string(kGroupingPattern), keys, is_single ? TypeKind::Byte : TypeKind::Long);
+    const ExprPtr marker =
+        resolved::native(std::string(kGroupingPattern), keys, is_single ? TypeKind::Byte : TypeKind::Long);
     return shown_as(resolved::with_nullable(marker, false), fmt("{}({})", name, display_list(keys)), name, keys);
 }
 

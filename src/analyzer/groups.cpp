@@ -204,8 +204,9 @@ ExprPtr Groups::lift_part(const ExprPtr& part, Place place) {
         lifted = resolved::rewrite(
             part, [&](const ExprPtr& inner) { return inner == part ? nullptr : lift_part(inner, place); });
     }
-    if (!part->fingerprint.empty() && contains(part, is_group_aggregate) &&
-        part->fingerprint.find("parameter ") == std::string::npos) {
+    // The parameters of two lambdas may have one fingerprint, but never one id.
+    const bool may_read_parameter = part->display.find("namedlambdavariable()") != std::string::npos;
+    if (!part->fingerprint.empty() && !may_read_parameter && contains(part, is_group_aggregate)) {
         lifted_by_fingerprint_[part->fingerprint] = lifted;
     }
     return lifted;
