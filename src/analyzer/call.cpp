@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "analyzer/expressions.h"
+#include "analyzer/time_window.h"
+#include "functions/cast.h"
 #include "functions/extract.h"
 
 namespace lochan::analyzer {
@@ -50,6 +52,12 @@ ExprPtr resolve_struct(Analysis& analysis, const plan::Call& call, const Scope& 
         shown.push_back((call.is_row ? names[i] + ", " : "") + values[i]->display);
     return shown_as(functions::make_struct(names, std::move(values)),
                     fmt("{}({})", call.is_row ? "named_struct" : "struct", join(shown, ", ")));
+}
+
+ExprPtr resolve_input_file_name(Analysis& analysis, const Scope& scope) {
+    const plan::ColumnName path{.parts = {"_metadata", "file_path"}, .is_metadata = true};
+    const ExprPtr found = find_in_scope(analysis, path, {.input = scope.input, .sees_dropped_columns = true});
+    return shown_as(found ? found : resolved::constant("", TypeKind::String), "input_file_name()");
 }
 
 functions::LambdaArgument lambda_argument(Analysis& analysis, const plan::Lambda& lambda, size_t position,
@@ -221,6 +229,8 @@ std::optional<Kind> function_kind(Analysis& analysis, const Name& name) {
 ExprPtr resolve_call(Analysis& analysis, const plan::Call& call, const Scope& scope) {
     const std::string name = builtin_name(call.name);
     if (name == "struct") return resolve_struct(analysis, call, scope);
+    if (name == "input_file_name" && call.arguments.empty()) return resolve_input_file_name(analysis, scope);
+    if (ExprPtr window = resolve_time_window(analysis, call, scope)) return window;
     if (name == "grouping" || name == "grouping_id") {
         return grouping_call(name, resolve_all(analysis, call.arguments, scope));
     }

@@ -4,6 +4,7 @@
 
 #include "analyzer/relations.h"
 #include "analyzer/select_list.h"
+#include "analyzer/time_window.h"
 #include "functions/cast.h"
 #include "functions/extract.h"
 
@@ -11,7 +12,8 @@ namespace lochan::analyzer {
 namespace {
 
 PlanPtr compute(resolved::Definitions definitions, const PlanPtr& input, Attributes output) {
-    return std::make_shared<Plan>(Plan{resolved::Compute{std::move(definitions)}, {input}, std::move(output), input->hidden});
+    return std::make_shared<Plan>(
+        Plan{resolved::Compute{std::move(definitions)}, {input}, std::move(output), input->hidden});
 }
 
 /// A renamed column is a new one, as in Spark: `df["old"]` does not find it.
@@ -35,7 +37,8 @@ Exprs conform_all(Analysis& analysis, const Exprs& values, const Schema& fields,
         }
         if (found == fields.end() && !field.nullable) fail_unresolved({field.name}, resolved::new_attributes(fields));
         if (found != fields.end() && found->nullable && !field.nullable) {
-            fail("NULLABLE_COLUMN_OR_FIELD", "{} may be NULL, but the schema says that it is not.", quote_name(field.name));
+            fail("NULLABLE_COLUMN_OR_FIELD", "{} may be NULL, but the schema says that it is not.",
+                 quote_name(field.name));
         }
         result.push_back(found == fields.end() ? resolved::constant({}, field.type)
                                                : conform(analysis, values[found - fields.begin()], field));
@@ -81,9 +84,10 @@ PlanPtr rename_columns(const PlanPtr& input, const std::vector<std::string>& nam
 
 PlanPtr analyze_node(Analysis& analysis, const plan::Aliased& node) {
     const PlanPtr input = analyze_relation(analysis, *node.input);
-    if (node.input->as<plan::TableFunction>() != nullptr && !node.columns.empty() && node.columns.size() != input->output.size()) {
-        fail("NUM_TABLE_VALUE_ALIASES_MISMATCH", "{} names were given for the function's {} columns.", node.columns.size(),
-             input->output.size());
+    if (node.input->as<plan::TableFunction>() != nullptr && !node.columns.empty() &&
+        node.columns.size() != input->output.size()) {
+        fail("NUM_TABLE_VALUE_ALIASES_MISMATCH", "{} names were given for the function's {} columns.",
+             node.columns.size(), input->output.size());
     }
     return resolved::alias(rename_columns(input, node.columns), {node.name});
 }
@@ -93,7 +97,7 @@ PlanPtr analyze_node(Analysis& analysis, const plan::ToDF& node) {
 }
 
 PlanPtr analyze_node(Analysis& analysis, const plan::WithColumns& node) {
-    const PlanPtr input = analyze_relation(analysis, *node.input);
+    const PlanPtr input = with_time_window(analysis, analyze_relation(analysis, *node.input), node.columns, {});
     SelectList list(analysis, input, node.columns);
     if (list.any_item(is_group_aggregate)) {
         fail(node.must_exist ? "PIPE_OPERATOR_CONTAINS_AGGREGATE_FUNCTION" : "MISSING_GROUP_BY",
@@ -109,12 +113,15 @@ PlanPtr analyze_node(Analysis& analysis, const plan::WithColumns& node) {
         size_t replaced = 0;
         for (Attribute& old : output) {
             if (!analysis.same_name(old.field.name, column.field.name)) continue;
-            if (added.contains(old.id)) fail("COLUMN_ALREADY_EXISTS", "{} is given twice.", quote_name(column.field.name));
+            if (added.contains(old.id))
+                fail("COLUMN_ALREADY_EXISTS", "{} is given twice.", quote_name(column.field.name));
             ++replaced;
         }
         if (node.must_exist && replaced == 0) fail_unresolved({column.field.name}, input->output);
         if (node.must_exist && replaced > 1) match_name(analysis, {column.field.name}, output);
-        std::ranges::replace_if(output, [&](const Attribute& old) { return analysis.same_name(old.field.name, column.field.name); }, column);
+        std::ranges::replace_if(
+            output, [&](const Attribute& old) { return analysis.same_name(old.field.name, column.field.name); },
+            column);
         if (replaced == 0) output.push_back(column);
         added.insert(column.id);
     }
@@ -151,7 +158,8 @@ PlanPtr analyze_node(Analysis& analysis, const plan::DropColumns& node) {
         const auto* name = written->as<plan::ColumnName>();
         const ExprPtr value = name != nullptr ? find_in_scope(analysis, *name, {.input = input}) : nullptr;
         const auto* dropped = value ? value->as<resolved::Column>() : nullptr;
-        if (dropped != nullptr) std::erase_if(output, [&](const Attribute& column) { return column.id == dropped->id; });
+        if (dropped != nullptr)
+            std::erase_if(output, [&](const Attribute& column) { return column.id == dropped->id; });
     }
     return compute({}, input, std::move(output));
 }
@@ -165,7 +173,8 @@ PlanPtr analyze_node(Analysis& analysis, const plan::ToSchema& node) {
         definitions.push_back({output[i].id, values[i]});
         output[i].field.nullable = values[i]->nullable;
         if (const auto match = match_name(analysis, {output[i].field.name}, input->output)) {
-            output[i].field.metadata.insert(match->attribute->field.metadata.begin(), match->attribute->field.metadata.end());
+            output[i].field.metadata.insert(match->attribute->field.metadata.begin(),
+                                            match->attribute->field.metadata.end());
         }
     }
     return compute(std::move(definitions), input, std::move(output));

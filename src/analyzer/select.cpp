@@ -4,9 +4,19 @@
 
 #include "analyzer/groups.h"
 #include "analyzer/relations.h"
+#include "analyzer/time_window.h"
 
 namespace lochan::analyzer {
 namespace {
+
+plan::Exprs keys_of(const plan::Select& select) {
+    plan::Exprs keys;
+    if (!select.grouping) return keys;
+    for (const plan::GroupingItem& item : select.grouping->items) {
+        for (const plan::Exprs& element : item.elements) keys.insert(keys.end(), element.begin(), element.end());
+    }
+    return keys;
+}
 
 class SelectAnalysis {
 public:
@@ -14,7 +24,7 @@ public:
         : analysis_(analysis),
           select_(select),
           plan_id_(plan_id),
-          input_(analyze_relation(analysis, *select.input)),
+          input_(with_time_window(analysis, analyze_relation(analysis, *select.input), select.items, keys_of(select))),
           list_(analysis, input_, select.items) {}
 
     /// `sort` may be nullptr.

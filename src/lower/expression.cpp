@@ -76,7 +76,7 @@ Traits Lowering::traits(const ExprPtr& expr) {
     if (const auto* aggregate = expr->as<resolved::Aggregate>(); aggregate != nullptr && aggregate->filter) {
         include(aggregate->filter, 1);
     }
-    result.calls_kernel |= result.reads_column && expr->as<resolved::KernelCall>() != nullptr;
+    result.calls_kernel |= result.reads_column && (expr->can_fail || expr->as<resolved::KernelCall>() != nullptr);
     return traits_[expr] = result;
 }
 

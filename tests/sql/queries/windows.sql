@@ -23,3 +23,7 @@ SELECT posexplode(array('a', 'b')) AS (position, letter), explode(map(1, 2));
 SELECT explode(collect_set(pier)) FROM boats;
 SELECT id, part, t.letter FROM boats LATERAL VIEW explode(split(pier, 'r')) AS part LATERAL VIEW OUTER explode(slice(array('x'), 1, id - 1)) t AS letter WHERE id < 3;
 SELECT explode(array(1)) + 1;
+SELECT window.start, window.end, sum(haul) FROM trips GROUP BY window(day, '1 week');
+SELECT window, window_time(window), total FROM (SELECT window, sum(haul) AS total FROM trips GROUP BY window(day, '4 days', '2 days', '1 hour'));
+SELECT id, session_window, count(*) FROM trips GROUP BY id, session_window(day, '2 days');
+SELECT window(day, '1 month') FROM trips;
