@@ -115,7 +115,7 @@ public:
         const std::string record = record_path(schema, name, shelf);
         if (const auto text = read_if_present(record)) {
             Entry entry = decode_entry(*text, record);
-            if (!entry.external && (entry.kind == Kind::FileTable || entry.kind == Kind::Volume)) {
+            if (!entry.external && entry.kind != Kind::View && entry.kind != Kind::Function) {
                 entry.location = data_path(schema, name, shelf);
             }
             if (entry.kind == Kind::Table) entry.table = format_named(entry.format)->open(entry.location);

@@ -13,6 +13,9 @@ std::vector<std::string> checkpoint_sidecars(const Site& site, std::span<const s
 /// Writes one file under the classic name, in the V2 form if the table has that feature, and a checksum file.
 void write_checkpoint(const Site& site, const Snapshot& snapshot);
 
+/// Writes one file that stands for the commits from `first` to `last`.
+void compact_log(const Site& site, int64_t first, int64_t last);
+
 /// Fails if a state differs from what its version's checksum file says.
 void verify_checksum(const Site& site, const State& state);
 void write_checksum(const Site& site, const Snapshot& snapshot);

@@ -18,6 +18,7 @@ using table::CommitResult;
 using Outcome = CommitResult::Outcome;
 
 constexpr const char* kRowTrackingDomain = "delta.rowTracking";
+constexpr int64_t kCommitsPerCompaction = 10;
 
 int64_t last_row_id(const SnapshotPtr& snapshot) {
     const auto configuration = snapshot ? lookup(snapshot->state().domains, kRowTrackingDomain) : std::nullopt;
@@ -135,9 +136,14 @@ bool publish(storage::Storage& storage, const std::string& path, const std::stri
 /// The commit stands whatever happens here, and the next checkpoint makes up for one that fails.
 void checkpoint_if_due(const Site& site, const Snapshot& snapshot) try {
     const int64_t interval = lookup_int(snapshot.metadata().properties, property::kCheckpointInterval, 10);
-    if (snapshot.version() == 0 || interval <= 0 || snapshot.version() % interval != 0) return;
-    write_checkpoint(site, snapshot);
-    clean_up_log(site, snapshot);
+    if (snapshot.version() == 0 || interval <= 0) return;
+    const int64_t since_checkpoint = snapshot.version() % interval;
+    if (since_checkpoint == 0) {
+        write_checkpoint(site, snapshot);
+        clean_up_log(site, snapshot);
+    } else if (since_checkpoint % kCommitsPerCompaction == 0) {
+        compact_log(site, snapshot.version() - kCommitsPerCompaction + 1, snapshot.version());
+    }
 } catch (const Error&) {
     return;
 }

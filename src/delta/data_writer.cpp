@@ -9,6 +9,7 @@
 #include "delta/properties.h"
 #include "delta/snapshot.h"
 #include "delta/statistics.h"
+#include "parquet/patch.h"
 
 namespace lochan::delta {
 namespace {
@@ -76,6 +77,13 @@ struct Destination {
     bool with_statistics = false;
 };
 
+std::string fresh_path(const Site& site, const Definition& definition, const Destination& destination,
+                       const Row& partition, int number) {
+    const std::string compression = compression_of(site, definition);
+    return fmt("{}/{}{}-{:05}-{}.c000.{}parquet", destination.folder, partition_path(definition, partition),
+               destination.prefix, number, random_uuid(), compression == "uncompressed" ? "" : compression + '.');
+}
+
 std::vector<FileAction> write_files(const Site& site, const Definition& definition, const Layout& layout,
                                     engine::Source& rows, const Destination& destination, parquet::WriteOptions options,
                                     std::vector<std::string>& written) {
@@ -84,11 +92,9 @@ std::vector<FileAction> write_files(const Site& site, const Definition& definiti
     options.schema = layout.stored;
     options.partition_keys = layout.keys;
     options.compression = compression_of(site, definition);
-    const std::string extension = options.compression == "uncompressed" ? "parquet" : options.compression + ".parquet";
     std::atomic<int> count = 0;
     options.new_path = [&](const Row& partition) {
-        return fmt("{}/{}{}-{:05}-{}.c000.{}", destination.folder, partition_path(definition, partition),
-                   destination.prefix, count++, random_uuid(), extension);
+        return fresh_path(site, definition, destination, partition, count++);
     };
     parquet::Writer writer(site.storage(), std::move(options));
     const bool is_in_order = std::ranges::is_sorted(layout.order);
@@ -170,6 +176,28 @@ std::vector<FileAction> write_change_files(const Site& site, const Definition& d
     return files;
 }
 
+std::optional<FileAction> write_patched_file(const Site& site, const Definition& definition, const LiveFile& file,
+                                             std::span<const size_t> columns, std::span<const Row> rows) {
+    if (file.masked || !file.rows || definition.tracks_rows()) return std::nullopt;
+    if (std::ranges::find_first_of(columns, definition.partition_columns) != columns.end()) return std::nullopt;
+    const parquet::Patch patch{.path = file.path,
+                               .columns = definition.scanned_columns(columns),
+                               .rows = rows,
+                               .new_path = fresh_path(site, definition, {site.location, "part"}, file.partition, 0),
+                               .compression = compression_of(site, definition)};
+    if (!parquet::can_patch(site.storage(), file.path, patch.columns)) return std::nullopt;
+    const parquet::WrittenFile patched = parquet::write_patched(*site.context.engine, site.storage(), patch);
+
+    std::vector<size_t> stored_at(definition.schema().size(), SIZE_MAX);
+    for (size_t i = 0; i < columns.size(); ++i) stored_at[columns[i]] = i;
+    const std::string fresh = make_statistics(definition, indexed_columns(definition), stored_at, patched);
+    return FileAction{.path = to_log_path(site.location, patched.path),
+                      .partition_values = file.action.partition_values,
+                      .size = static_cast<int64_t>(patched.size),
+                      .time_ms = now_ms(),
+                      .statistics = patched_statistics(file.action.statistics, fresh, patch.columns)};
+}
+
 FileAction describe_file(const Site& site, const Definition& definition, const std::string& path,
                          const Row& partition) {
     const auto entry = site.storage().stat(path);
@@ -186,7 +214,7 @@ FileAction describe_file(const Site& site, const Definition& definition, const s
 }
 
 uint64_t physical_rows(const Site& site, const LiveFile& file) {
-    return file.rows ? *file.rows : measure(site, {}, file.path, {}).rows;
+    return file.rows ? *file.rows : parquet::read_row_count(site.storage(), file.path);
 }
 
 }  // namespace lochan::delta

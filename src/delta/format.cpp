@@ -18,6 +18,7 @@ public:
 
     std::string_view format() const override { return "delta"; }
     const std::string& location() const override { return site().location; }
+    storage::Storage& storage() const override { return site().storage(); }
 
     table::SnapshotPtr latest() override { return log_->latest(); }
     table::SnapshotPtr at_version(int64_t version) override { return log_->at_version(version); }

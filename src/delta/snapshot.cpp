@@ -31,6 +31,16 @@ std::vector<ColumnRange> partition_ranges(const Definition& definition, const ta
     return ranges;
 }
 
+bool has_fields_beyond(const Type& stored, const Type& current) {
+    if (!stored.is_nested() || stored.kind() != current.kind()) return false;
+    for (size_t i = 0; i < stored.children().size(); ++i) {
+        const Field& child = stored.children()[i];
+        const auto position = stored.is(TypeKind::Struct) ? find_stored_field(current.children(), child.name) : i;
+        if (!position || has_fields_beyond(child.type, current.children()[*position].type)) return true;
+    }
+    return false;
+}
+
 Value or_null(const std::optional<int64_t>& number) { return number ? Value(*number) : Value(); }
 
 }  // namespace
@@ -64,6 +74,19 @@ table::ChangeMode Snapshot::change_mode(table::RowChange change) const {
                                          kStatements.at(static_cast<size_t>(change))),
                                      true);
     return masks ? table::ChangeMode::Mask : table::ChangeMode::Rewrite;
+}
+
+std::optional<uint64_t> Snapshot::target_file_bytes() const {
+    return byte_count(definition().properties(), property::kTargetFileSize);
+}
+
+bool Snapshot::holds_dropped_columns(const table::DataFile& file) const {
+    if (definition().mapping == Mapping::None) return false;
+    Schema known = tracks_rows() ? lineage_columns(definition()) : Schema();
+    known.insert(known.end(), schema().begin(), schema().end());
+    known.emplace_back("_change_type", TypeKind::String);
+    return has_fields_beyond(Type::structure(parquet::read_schema(site_->storage(), file.path)),
+                             Type::structure(known));
 }
 
 table::Files Snapshot::files(const table::Predicate& filter) const {

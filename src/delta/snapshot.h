@@ -24,6 +24,8 @@ public:
     table::ChangeMode change_mode(table::RowChange change) const override;
     bool wants_change_rows() const override { return definition().has_change_feed(); }
     bool tracks_rows() const override { return definition().tracks_rows(); }
+    std::optional<uint64_t> target_file_bytes() const override;
+    bool holds_dropped_columns(const table::DataFile& file) const override;
 
     table::Files files(const table::Predicate& filter) const override;
     std::vector<table::ColumnRange> ranges(const table::DataFile& file,

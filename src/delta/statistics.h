@@ -16,6 +16,9 @@ std::string make_statistics(const Definition& definition, std::span<const table:
 /// For a file that gains a deletion vector: the row count is sure, and the bounds may no longer be reached.
 std::string loosened_statistics(const std::string& statistics, uint64_t rows);
 
+/// `old`, with the entries of the `changed` columns taken from `fresh`.
+std::string patched_statistics(const std::string& old, const std::string& fresh, const Schema& changed);
+
 std::optional<uint64_t> record_count(const std::string& statistics);
 
 /// One column's entries, exactly as written; NULL or nothing where there is none.

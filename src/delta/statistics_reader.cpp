@@ -36,6 +36,26 @@ bool for_each_member(const std::string& text, const VisitMember& visit) {
     }
 }
 
+/// Each member's JSON, untouched.
+Properties raw_members(const std::string& text) {
+    Properties members;
+    const bool is_valid = for_each_member(
+        text, [&](std::string_view key, json::value value) { members.emplace(key, value.raw_json().value()); });
+    return is_valid ? members : Properties();
+}
+
+/// With the row count first, where `record_count` finds it fastest.
+std::string to_object(Properties members) {
+    std::string text = "{";
+    if (const auto count = members.extract("numRecords")) text += "\"numRecords\":" + count.mapped();
+    for (const auto& [key, value] : members) {
+        if (text.size() > 1) text += ',';
+        append_json_string(text, key);
+        text += ':' + value;
+    }
+    return text + '}';
+}
+
 /// Numbers are taken as text, since a decimal does not fit a double.
 std::string_view scalar_text(json::value value) {
     return value.type() == json::json_type::string ? value.get_string().value() : trim(value.raw_json_token());
@@ -137,14 +157,23 @@ std::optional<uint64_t> record_count(const std::string& statistics) {
 }
 
 std::string loosened_statistics(const std::string& statistics, uint64_t rows) {
-    std::string others;
-    const bool is_valid = for_each_member(statistics, [&](std::string_view key, json::value value) {
-        if (key == "numRecords" || key == "tightBounds") return;
-        others += ',';
-        append_json_string(others, key);
-        others += fmt(":{}", value.raw_json().value());
-    });
-    return fmt("{{\"numRecords\":{}{},\"tightBounds\":false}}", rows, is_valid ? others : "");
+    Properties members = raw_members(statistics);
+    members["numRecords"] = std::to_string(rows);
+    members["tightBounds"] = "false";
+    return to_object(members);
+}
+
+std::string patched_statistics(const std::string& old, const std::string& fresh, const Schema& changed) {
+    Properties members = raw_members(old);
+    Properties fresh_members = raw_members(fresh);
+    for (const char* section : {"minValues", "maxValues", "nullCount", "nanCount"}) {
+        Properties columns = raw_members(members[section]);
+        for (const Field& column : changed) columns.erase(column.stored_name());
+        columns.merge(raw_members(fresh_members[section]));
+        members[section] = to_object(columns);
+        if (columns.empty()) members.erase(section);
+    }
+    return to_object(members);
 }
 
 std::vector<ColumnStatistics> parse_statistics(const std::string& statistics, const Schema& schema,

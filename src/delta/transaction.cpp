@@ -121,6 +121,15 @@ public:
         std::ranges::move(write_change_files(site_, definition(), rows, written_), std::back_inserter(change_files_));
     }
 
+    FilePtr patch(const table::DataFile& file, std::span<const size_t> columns, std::span<const Row> rows) override {
+        auto action = write_patched_file(site_, definition(), as_live_file(file), columns, rows);
+        if (!action) return nullptr;
+        FilePtr patched = make_live_file(site_, definition(), std::move(*action));
+        written_.push_back(patched->path);
+        data_files_.insert(patched->path);
+        return patched;
+    }
+
     FilePtr adopt(const std::string& path, Row partition) override {
         return make_live_file(site_, definition(), describe_file(site_, definition(), path, partition));
     }

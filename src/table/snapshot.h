@@ -47,6 +47,10 @@ public:
     virtual bool wants_change_rows() const = 0;
     /// Whether rows have ids, which a rewrite must carry over: see `with_lineage` here and in WriteOptions.
     virtual bool tracks_rows() const = 0;
+    /// The size that the table's properties ask of its files.
+    virtual std::optional<uint64_t> target_file_bytes() const { return std::nullopt; }
+    /// Whether a file still stores values of a column that the table no longer has.
+    virtual bool holds_dropped_columns(const DataFile& /*file*/) const { return false; }
 
     /// The live files that may hold a row that passes `filter`, oldest first.
     virtual Files files(const Predicate& filter) const = 0;

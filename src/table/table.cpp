@@ -55,6 +55,11 @@ std::vector<size_t> Snapshot::all_columns() const {
     return columns;
 }
 
+FilePtr Transaction::patch(const DataFile& /*file*/, std::span<const size_t> /*columns*/,
+                           std::span<const Row> /*rows*/) {
+    return nullptr;
+}
+
 Files Transaction::read_files(const Predicate& filter) {
     Files files = snapshot()->files(filter);
     record_read(filter, files);

@@ -77,6 +77,7 @@ public:
 
     virtual std::string_view format() const = 0;
     virtual const std::string& location() const = 0;
+    virtual storage::Storage& storage() const = 0;
 
     /// Looks for new commits at each call, which is cheap if there are none.
     virtual SnapshotPtr latest() = 0;

@@ -81,6 +81,9 @@ public:
     /// "update_postimage". If a commit has any such rows they must be all of its changes; if it has none, its added,
     /// removed and masked rows are the feed.
     virtual void write_changes(engine::Source& rows) = 0;
+    /// Writes a copy of a file with new values in a few columns, without decoding the others; nullptr if the file or
+    /// the table does not allow that. Each row is a position in the file, rising, then a value for each of `columns`.
+    virtual FilePtr patch(const DataFile& file, std::span<const size_t> columns, std::span<const Row> rows);
     /// Describes a Parquet file that exists already, for adding.
     virtual FilePtr adopt(const std::string& path, Row partition) = 0;
 

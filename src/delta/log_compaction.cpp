@@ -1,0 +1,40 @@
+#include <algorithm>
+#include <ranges>
+
+#include "delta/action_rows.h"
+#include "delta/checkpoint.h"
+#include "delta/paths.h"
+
+namespace lochan::delta {
+
+void compact_log(const Site& site, int64_t first, int64_t last) {
+    Actions merged;
+    std::set<std::string> files;
+    std::set<std::string> applications;
+    std::set<std::string> domains;
+    const auto keep_unseen = [&](std::vector<FileAction>& actions, std::vector<FileAction>& kept) {
+        for (FileAction& file : std::views::reverse(actions)) {
+            if (files.insert(file_key(resolve_path(site.location, file.path), file.vector)).second)
+                kept.push_back(std::move(file));
+        }
+    };
+    // Backwards, so that the first action seen on anything is the one that stands.
+    for (int64_t version = last; version >= first; --version) {
+        Actions commit = read_commit(site, version);
+        if (!merged.protocol) merged.protocol = commit.protocol;
+        if (!merged.metadata) merged.metadata = commit.metadata;
+        for (const AppTransaction& transaction : commit.transactions) {
+            if (applications.insert(transaction.application).second) merged.transactions.push_back(transaction);
+        }
+        for (const Domain& domain : commit.domains) {
+            if (domains.insert(domain.name).second) merged.domains.push_back(domain);
+        }
+        keep_unseen(commit.adds, merged.adds);
+        keep_unseen(commit.removes, merged.removes);
+    }
+    std::ranges::reverse(merged.adds);
+    site.storage().create_if_absent(log_file_path(site, first, fmt("{:020}.compacted.json", last)),
+                                    to_json_lines(merged));
+}
+
+}  // namespace lochan::delta

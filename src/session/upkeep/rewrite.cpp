@@ -1,0 +1,111 @@
+#include "session/upkeep/rewrite.h"
+
+#include <algorithm>
+
+namespace lochan::session {
+namespace {
+
+constexpr size_t kSampleRows = 20'000;
+constexpr size_t kMostBitsPerKey = 12;
+constexpr size_t kCurveBits = 63;
+
+std::string value_sql(const table::ColumnPath& path) {
+    std::string sql = fmt("c{}", path[0]);
+    for (const size_t position : std::span(path).subspan(1)) sql = fmt("({}).f{}", sql, position);
+    return sql;
+}
+
+/// A sorted sample of each key. A value's rank in it spreads any distribution evenly over the curve.
+std::vector<Row> sample_keys(Execution& execution, const table::Snapshot& snapshot, const table::ScanRequest& request,
+                             const std::vector<table::ColumnPath>& keys, const engine::Types& types) {
+    engine::Query query;
+    query.types = types;
+    query.text = fmt("SELECT * FROM (SELECT {} FROM {}) USING SAMPLE reservoir({} ROWS) REPEATABLE (1)",
+                     join(keys, ", ", value_sql), snapshot.scan_sql(query, request), kSampleRows);
+    std::vector<Row> samples(keys.size());
+    for (Row& row : engine::collect_rows(*execution.engine().run(std::move(query)))) {
+        for (size_t key = 0; key < keys.size(); ++key) samples[key].push_back(std::move(row[key]));
+    }
+    for (Row& sample : samples) std::sort(sample.begin(), sample.end());
+    return samples;
+}
+
+/// Interleaves the bits of the keys' ranks.
+int64_t curve_position(const std::vector<Row>& samples, std::span<const Value> keys) {
+    const size_t count = std::min(keys.size(), kCurveBits);
+    const size_t bits = std::min(kMostBitsPerKey, kCurveBits / count);
+    uint64_t position = 0;
+    for (size_t key = 0; key < count; ++key) {
+        const Row& sample = samples[key];
+        const auto [first, last] = std::equal_range(sample.begin(), sample.end(), keys[key]);
+        const auto rank = static_cast<uint64_t>((first - sample.begin()) + (last - first) / 2);
+        const uint64_t scaled = (rank << bits) / (sample.size() + 1);
+        for (size_t bit = 0; bit < bits; ++bit) position |= (scaled >> bit & 1U) << (bit * count + count - 1 - key);
+    }
+    return static_cast<int64_t>(position);
+}
+
+std::string order_sql(Execution& execution, engine::Query& query, const table::Snapshot& snapshot,
+                      const table::ScanRequest& request, const std::vector<table::ColumnPath>& keys) {
+    if (keys.empty()) return "";
+    if (keys.size() == 1) return " ORDER BY " + value_sql(keys[0]);
+    engine::Types types;
+    std::vector<std::string> arguments;
+    for (const table::ColumnPath& key : keys) {
+        types.push_back(table::field_at(snapshot.schema(), key).type);
+        arguments.push_back(value_sql(key));
+    }
+    auto position = [samples = sample_keys(execution, snapshot, request, keys, types)](
+                        std::span<const Value> values) -> Value { return curve_position(samples, values); };
+    const engine::Kernel kernel{types, TypeKind::Long, engine::for_each_row(std::move(position), engine::OnNull::Call)};
+    return " ORDER BY " + query.call(std::make_shared<engine::Kernel>(kernel), arguments);
+}
+
+}  // namespace
+
+table::Files rewrite_files(Execution& execution, table::Transaction& transaction, const table::SnapshotPtr& snapshot,
+                           const table::Files& files, Layout layout) {
+    layout.files.with_lineage = snapshot->tracks_rows();
+    const table::ScanRequest request{
+        .files = files, .columns = snapshot->all_columns(), .with_lineage = layout.files.with_lineage};
+    engine::Query query;
+    query.types = snapshot->scan_types(request);
+    query.text = "SELECT * FROM " + snapshot->scan_sql(query, request);
+    query.text += order_sql(execution, query, *snapshot, request, layout.keys);
+    table::Files written = transaction.write(*execution.engine().run(std::move(query)), layout.files);
+
+    const auto expected = table::total_live_rows(files);
+    ensure(!expected || expected == table::total_live_rows(written),
+           "a rewrite keeps the number of rows that the log records");
+    transaction.set_rearranges_only();
+    transaction.remove(files);
+    transaction.add(written);
+    return written;
+}
+
+std::vector<table::Files> by_partition(const table::Files& files) {
+    std::map<std::pair<int32_t, Row>, size_t> positions;
+    std::vector<table::Files> groups;
+    for (const table::FilePtr& file : files) {
+        const auto [entry, is_new] = positions.try_emplace({file->partitioning_id, file->partition}, groups.size());
+        if (is_new) groups.emplace_back();
+        groups[entry->second].push_back(file);
+    }
+    return groups;
+}
+
+std::vector<table::Files> pack_into_bins(const table::Files& files, uint64_t bytes) {
+    std::vector<table::Files> bins;
+    uint64_t filled = 0;
+    for (const table::FilePtr& file : files) {
+        if (bins.empty() || filled + file->size > bytes) {
+            bins.emplace_back();
+            filled = 0;
+        }
+        bins.back().push_back(file);
+        filled += file->size;
+    }
+    return bins;
+}
+
+}  // namespace lochan::session
