@@ -42,7 +42,7 @@ std::string call_fingerprint(const Function& function, const Call& call, const E
     if (std::ranges::find(kCommutative, name) != std::end(kCommutative)) std::ranges::sort(parts);
 
     std::string text = fmt("{}({}{})", name, call.distinct ? "distinct " : "", join(parts, ","));
-    if (call.ignore_nulls.value_or(false)) text += " ignore nulls";
+    if (call.ignore_nulls) text += *call.ignore_nulls ? " ignore nulls" : " respect nulls";
     if (call.filter) text += fmt(" filter({})", fingerprint_of(call.filter));
     if (!call.within_group.empty()) text += fmt(" within({})", keys_fingerprint(call.within_group));
     return call.window ? text + window_fingerprint(*call.window) : text;

@@ -27,6 +27,10 @@ public:
 
 }  // namespace
 
+bool Context::is_set_to(std::string_view key, std::string_view value) const {
+    return setting && equals_ignore_case(setting(key).value_or(""), value);
+}
+
 const ExprPtr& Call::coerce(size_t index, const Type& wanted) {
     if (!can_cast(type(index), wanted, CastMode::Implicit, context.ansi)) unexpected_type(index, quoted_type(wanted));
     return arguments[index] = cast(context, arguments[index], wanted);

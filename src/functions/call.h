@@ -23,6 +23,11 @@ struct Context {
     std::function<std::optional<std::string>(std::string_view key)> setting;
     /// Computes a constant expression with the engine.
     std::function<Value(const ExprPtr&)> evaluate;
+    /// Reads a type or a list of columns from its SQL text.
+    std::function<Type(std::string_view ddl)> parse_type;
+
+    /// Whether a setting has this value, in any case.
+    bool is_set_to(std::string_view key, std::string_view value) const;
 };
 
 /// Resolves a lambda's body once its parameters' types are known. `parameters` are Column expressions, or any other

@@ -147,18 +147,13 @@ ExprPtr convert(const Context& context, const ExprPtr& expr, const Conversion& c
     });
 }
 
-bool stores_loosely(const Context& context) {
-    return context.setting &&
-           equals_ignore_case(context.setting("spark.sql.storeAssignmentPolicy").value_or(""), "legacy");
-}
-
 Conversion conversion_for(const Context& context, const Type& from, const Type& to, CastMode mode,
                           std::string_view column) {
     Conversion conversion{without_string_limits(from), without_string_limits(to), TimeZone::of(context.time_zone)};
     if (mode == CastMode::Store) {
         conversion.to = to;
         conversion.column = column;
-        if (stores_loosely(context)) conversion.on_error = OnError::Legacy;
+        if (context.is_set_to("spark.sql.storeAssignmentPolicy", "legacy")) conversion.on_error = OnError::Legacy;
     } else if (mode == CastMode::Try) {
         conversion.on_error = OnError::Null;
     } else if (!context.ansi) {
@@ -203,7 +198,9 @@ ExprPtr cast(const Context& context, const ExprPtr& expr, const Type& to, CastMo
         const char* keyword = mode == CastMode::Try ? "TRY_CAST" : "CAST";
         result.nullable = expr->nullable || cast_may_give_null(conversion.from, result.type) ||
                           (mode == CastMode::Try && !is_lossless_cast(conversion.from, result.type));
-        result.display = hidden ? expr->display : fmt("{}({} AS {})", keyword, expr->display, result.type.to_sql());
+        result.display = hidden || result.type.is_nested()
+                             ? expr->display
+                             : fmt("{}({} AS {})", keyword, expr->display, result.type.to_sql());
         const bool unchanged = expr->fingerprint.empty() || (hidden && conversion.from == conversion.to);
         result.fingerprint =
             unchanged ? expr->fingerprint : fmt("{}({},{})", keyword, expr->fingerprint, conversion.to.to_string());

@@ -86,9 +86,7 @@ private:
 
     void add_field(char letter, int count) {
         if (is_one_of(letter, "YWwuec")) {
-            fail("INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN",
-                 "The pattern '{}' has the week-based letter '{}'. Use 'y' for the year, or EXTRACT for weeks.",
-                 out_.source, letter);
+            reject(fmt("'{}' is week-based; use 'y' for the year, or EXTRACT for weeks", letter));
         }
         if (use_ == DatetimePattern::Use::Parse && is_one_of(letter, "EFqQ"))
             reject(fmt("'{}' cannot be parsed", letter));

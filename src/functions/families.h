@@ -18,6 +18,12 @@ Family datetime_conversion_family();
 Family datetime_text_family();
 Family interval_family();
 Family bitwise_family();
+Family time_of_day_family();
+Family number_format_family();
+Family random_family();
+Family misc_family();
+Family aes_family();
+Family variant_family();
 
 Family string_family();
 Family string_search_family();

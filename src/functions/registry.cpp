@@ -23,6 +23,12 @@ constexpr MakeFamily kFamilies[] = {
     interval_family,
     bitwise_family,
     datetime_text_family,
+    time_of_day_family,
+    number_format_family,
+    random_family,
+    misc_family,
+    aes_family,
+    variant_family,
     string_family,
     string_search_family,
     string_encoding_family,
@@ -47,14 +53,12 @@ constexpr MakeFamily kFamilies[] = {
 
 /// Spark's functions that no family here defines; some are another part's business in some places of a query.
 constexpr std::string_view kOtherNames =
-    "aes_decrypt aes_encrypt bitmap_and_agg bitmap_construct_agg bitmap_or_agg collate collation collations "
-    "count_min_sketch current_path from_avro from_csv from_json from_protobuf from_xml get_json_object "
-    "histogram_numeric input_file_block_length input_file_block_start input_file_name java_method json_array_length "
-    "json_object_keys json_tuple measure monotonically_increasing_id python_worker_logs reflect schema_of_avro "
-    "schema_of_csv schema_of_json schema_of_variant_agg schema_of_xml sentences session_window spark_partition_id "
-    "sql_keywords to_avro to_csv to_json to_protobuf to_xml try_reflect variant_explode variant_explode_outer "
-    "vector_avg vector_cosine_similarity vector_inner_product vector_l2_distance vector_norm vector_normalize "
-    "vector_sum window window_time";
+    "bitmap_and_agg bitmap_construct_agg bitmap_or_agg collate collations count_min_sketch current_path from_avro "
+    "from_csv from_json from_protobuf from_xml get_json_object input_file_block_length input_file_block_start "
+    "input_file_name java_method json_array_length json_object_keys json_tuple measure python_worker_logs reflect "
+    "schema_of_avro schema_of_csv schema_of_json schema_of_xml session_window sql_keywords to_avro to_csv to_json "
+    "to_protobuf to_xml try_reflect vector_avg vector_cosine_similarity vector_inner_product vector_l2_distance "
+    "vector_norm vector_normalize vector_sum window window_time";
 
 constexpr std::string_view kOtherPrefixes[] = {"approx_top_k", "hll_", "kll_", "st_", "theta_", "tuple_", "xpath"};
 

@@ -7,8 +7,7 @@
 namespace lochan::functions {
 
 Type default_timestamp_type(const Context& context) {
-    const auto chosen = context.setting ? context.setting("spark.sql.timestampType") : std::nullopt;
-    return equals_ignore_case(chosen.value_or(""), "TIMESTAMP_NTZ") ? TypeKind::TimestampNtz : TypeKind::Timestamp;
+    return context.is_set_to("spark.sql.timestampType", "TIMESTAMP_NTZ") ? TypeKind::TimestampNtz : TypeKind::Timestamp;
 }
 
 std::optional<Value> special_datetime(const Context& context, std::string_view text, const Type& type) {

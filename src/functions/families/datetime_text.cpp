@@ -22,8 +22,7 @@ struct Workspace {
 
 /// Makes the second argument a string, and checks it now if it is a literal.
 void coerce_pattern(Call& call, Use use) {
-    const auto policy = call.context.setting ? call.context.setting("spark.sql.legacy.timeParserPolicy") : std::nullopt;
-    if (equals_ignore_case(policy.value_or(""), "legacy"))
+    if (call.context.is_set_to("spark.sql.legacy.timeParserPolicy", "legacy"))
         refuse("datetime patterns with spark.sql.legacy.timeParserPolicy set to LEGACY");
     if (const Value* text = literal_value(call.coerce(1, TypeKind::String)))
         static_cast<void>(DatetimePattern(text->as_string(), use));

@@ -39,9 +39,7 @@ Digits exact_digits(Operator op, const Type& a, const Type& b) {
 }
 
 Type result_type(const Context& context, Operator op, Digits digits) {
-    const auto allows_loss =
-        context.setting ? context.setting("spark.sql.decimalOperations.allowPrecisionLoss") : std::nullopt;
-    if (!equals_ignore_case(allows_loss.value_or("true"), "false"))
+    if (!context.is_set_to("spark.sql.decimalOperations.allowPrecisionLoss", "false"))
         return adjusted_decimal(digits.precision, digits.scale);
     if (op != Operator::Divide) return bounded_decimal(digits.precision, digits.scale);
     const int whole = std::min(digits.precision - digits.scale, kMaxDecimalPrecision);
