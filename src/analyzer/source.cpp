@@ -35,11 +35,14 @@ int64_t timestamp_to_travel_to(Analysis& analysis, const plan::Expr& written) {
     const ExprPtr time = resolve_expression(analysis, written, {});
     require_plain(time, "TIMESTAMP AS OF", written.span);
     if (!resolved::is_deterministic(time)) {
-        fail_at(written.span, "INVALID_TIME_TRAVEL_TIMESTAMP_EXPR.NON_DETERMINISTIC", "\"{}\" must be deterministic.", time->display);
+        fail_at(written.span, "INVALID_TIME_TRAVEL_TIMESTAMP_EXPR.NON_DETERMINISTIC", "\"{}\" must be deterministic.",
+                time->display);
     }
     const bool castable = functions::can_cast(time->type, TypeKind::Timestamp, functions::CastMode::Try);
     const Value value =
-        castable ? analysis.value_of(functions::cast(analysis.context, time, TypeKind::Timestamp, functions::CastMode::Try)) : Value();
+        castable
+            ? analysis.value_of(functions::cast(analysis.context, time, TypeKind::Timestamp, functions::CastMode::Try))
+            : Value();
     if (value.is_null()) {
         fail_at(written.span, "INVALID_TIME_TRAVEL_TIMESTAMP_EXPR.INPUT",
                 "\"{}\" is not a timestamp. Write one such as '2024-01-31 12:00:00'.", time->display);
@@ -50,7 +53,8 @@ int64_t timestamp_to_travel_to(Analysis& analysis, const plan::Expr& written) {
 ExprPtr resolve_cell(Analysis& analysis, const plan::Expr& written) {
     ExprPtr value = resolve_expression(analysis, written, {});
     const auto varies = [](const Expr& part) {
-        return !part.deterministic || part.as<resolved::Aggregate>() != nullptr || part.as<resolved::Subquery>() != nullptr;
+        return !part.deterministic || part.as<resolved::Aggregate>() != nullptr ||
+               part.as<resolved::Subquery>() != nullptr;
     };
     if (analysis.function_arguments.empty() ? !resolved::is_constant(value) : contains(value, varies)) {
         fail_at(written.span, "INVALID_INLINE_TABLE.CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE",
@@ -67,7 +71,8 @@ PlanPtr analyze_node(Analysis& analysis, const plan::TableName& node) {
     if (node.streaming) refuse("a streaming source in a batch query");
     if (node.name.size() == 1) {
         if (PlanPtr common = read_common_table(analysis, node.name[0])) {
-            if (node.as_of.is_set()) fail("UNSUPPORTED_FEATURE.TIME_TRAVEL", "A table of a WITH clause has no versions.");
+            if (node.as_of.is_set())
+                fail("UNSUPPORTED_FEATURE.TIME_TRAVEL", "A table of a WITH clause has no versions.");
             return common;
         }
     }
@@ -117,6 +122,8 @@ PlanPtr analyze_node(Analysis& analysis, const plan::Read& node) {
     return analysis.environment.read({node.format, node.paths, node.schema, node.options});
 }
 
-PlanPtr analyze_node(Analysis& /*analysis*/, const plan::ResolvedRelation& node) { return node.plan; }
+PlanPtr analyze_node(Analysis& /*analysis*/, const plan::ResolvedRelation& node) {
+    return node.make ? node.make() : node.plan;
+}
 
 }  // namespace lochan::analyzer

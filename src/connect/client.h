@@ -60,8 +60,6 @@ struct CachedFrame {
     std::mutex mutex;
     /// Null until its first use.
     plan::RelationPtr rows;
-    /// The DataFrames that it was made from, whose columns may still be named.
-    std::set<plan::PlanId> inner_ids;
 };
 
 /// The calls of one client that are running, so that it can interrupt them.

@@ -5,6 +5,7 @@
 #include "connect/delta_calls.h"
 #include "connect/frames.h"
 #include "connect/python_functions.h"
+#include "connect/stored_rows.h"
 #include "connect/streams/streams.h"
 
 namespace lochan::connect {
@@ -158,7 +159,8 @@ void create_view(Translator& translator, const Message& message) {
 
 void checkpoint(Translator& translator, const Message& message, const Builder& result) {
     const std::string id = random_uuid();
-    translator.client().remote_relations.put(id, translator.session().cache(*translator.relation(message["relation"])));
+    translator.client().remote_relations.put(
+        id, store_rows(translator.session(), translator.relation(message["relation"])));
     result["relation"].set("relation_id", id);
 }
 

@@ -86,25 +86,16 @@ RelationPtr fill_missing(Translator& translator, const Message& message) {
 
 RelationPtr drop_missing(Translator& translator, const Message& message) {
     const RelationPtr input = translator.input(message);
+    session::Session& session = translator.session();
     plan::Exprs columns;
     for (const std::string& name : message.texts("cols")) columns.push_back(named_column(name));
-    if (columns.empty()) columns = {plan::star()};
-
-    // A struct takes `*` whole, even where two columns have one name.
-    const Schema schema = translator.session().schema_of(*plan::select(input, columns));
-    Schema numbered = schema;
-    for (size_t i = 0; i < numbered.size(); ++i) numbered[i] = {fmt("_{}", i), schema[i].type};
-    std::set<std::string, LessIgnoreCase> names;
-    for (const Field& field : schema) names.insert(field.name);
-    const ExprPtr row = plan::cast(plan::call("struct", columns), Type::structure(numbered));
-
+    if (columns.empty()) {
+        for (const Field& field : session.schema_of(*input)) columns.push_back(plan::column({field.name}));
+    }
+    const Schema schema = session.schema_of(*plan::select(input, columns));
     ExprPtr present = plan::int_literal(0);
     for (size_t i = 0; i < schema.size(); ++i) {
-        const ExprPtr column = !message.texts("cols").empty() ? columns[i]
-                               : names.size() == schema.size()
-                                   ? plan::column({schema[i].name})
-                                   : plan::make_expr(plan::Extract{row, plan::string_literal(numbered[i].name)});
-        const ExprPtr is_present = plan::call("isnotnull", {nan_as_null(column, schema[i].type)});
+        const ExprPtr is_present = plan::call("isnotnull", {nan_as_null(columns[i], schema[i].type)});
         present = plan::call("+", {present, plan::cast(is_present, TypeKind::Int)});
     }
     const int64_t wanted = message.has("min_non_nulls") ? message.integer("min_non_nulls") : schema.size();

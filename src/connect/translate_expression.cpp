@@ -114,6 +114,10 @@ ExprPtr star(const std::string& target, std::optional<plan::PlanId> plan_id) {
     return make_expr(plan::Star{.qualifier = qualifier, .plan_id = plan_id});
 }
 
+std::optional<plan::PlanId> plan_id_of(const Message& reference) {
+    return reference.has("plan_id") ? std::optional(reference.integer("plan_id")) : std::nullopt;
+}
+
 }  // namespace
 
 ExprPtr Translator::expression(const Message& message) {
@@ -201,13 +205,6 @@ ExprPtr Translator::subquery(const Message& message) {
         values = plan::Exprs(row->arguments);
     }
     return make_expr(plan::Subquery{kind, relation(found->second), std::move(values)});
-}
-
-std::optional<plan::PlanId> Translator::plan_id_of(const Message& reference) const {
-    if (!reference.has("plan_id")) return std::nullopt;
-    const plan::PlanId id = reference.integer("plan_id");
-    const auto cached = cached_in_.find(id);
-    return seen_ids_.contains(id) || cached == cached_in_.end() ? id : cached->second;
 }
 
 sql::ParseOptions Translator::parse_options() const {

@@ -5,6 +5,7 @@
 #include "connect/python_frames.h"
 #include "connect/reads.h"
 #include "connect/statistics.h"
+#include "connect/stored_rows.h"
 #include "connect/translator.h"
 #include "connect/types.h"
 #include "connect/views.h"
@@ -256,11 +257,6 @@ const std::map<std::string_view, Translate> kTranslations = {
     {"with_watermark", with_watermark},
 };
 
-bool has_repeated_names(const Schema& schema) {
-    std::set<std::string, LessIgnoreCase> names;
-    return !std::ranges::all_of(schema, [&](const Field& field) { return names.insert(field.name).second; });
-}
-
 }  // namespace
 
 RelationPtr Translator::relation(const Message& message) {
@@ -268,10 +264,9 @@ RelationPtr Translator::relation(const Message& message) {
     if (!common.has("plan_id")) return uncached(message);
     const plan::PlanId id = common.integer("plan_id");
     const auto frame = client_.cached_frames.find(id);
-    RelationPtr result = frame ? cached(message, id, **frame) : uncached(message);
+    RelationPtr result = frame ? cached(message, **frame) : uncached(message);
     // A method that changes nothing gives its input, whose own id must stay.
     if (result->plan_id && result->plan_id != id) result = make_relation(plan::Repartition{std::move(result)});
-    seen_ids_.insert(id);
     return plan::with_plan_id(result, id);
 }
 
@@ -287,22 +282,10 @@ RelationPtr Translator::uncached(const Message& message) {
     return found->second(*this, message[kind]);
 }
 
-RelationPtr Translator::cached(const Message& message, plan::PlanId id, CachedFrame& frame) {
+RelationPtr Translator::cached(const Message& message, CachedFrame& frame) {
     const std::lock_guard lock(frame.mutex);
-    if (frame.rows == nullptr) {
-        if (purpose_ == Purpose::Inspect) return uncached(message);
-        Translator inner(client_, purpose_);
-        inner.references_ = references_;
-        const RelationPtr definition = inner.uncached(message);
-        // Only the plans below can tell apart columns of one name, as in `joined.select(left["id"])`.
-        if (has_repeated_names(session().schema_of(*definition))) return uncached(message);
-        frame.rows = session().cache(*definition);
-        frame.inner_ids = std::move(inner.seen_ids_);
-        for (const auto& [hidden, outer] : inner.cached_in_) frame.inner_ids.insert(hidden);
-        observations_.insert(observations_.end(), inner.observations_.begin(), inner.observations_.end());
-    }
-    for (const plan::PlanId inner_id : frame.inner_ids) cached_in_[inner_id] = id;
-    return frame.rows;
+    if (frame.rows == nullptr && purpose_ == Purpose::Run) frame.rows = store_rows(session(), uncached(message));
+    return frame.rows != nullptr ? frame.rows : uncached(message);
 }
 
 RelationPtr Translator::sql_query(const Message& relation) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 
 #include "connect/client.h"
 #include "plan/statement.h"
@@ -51,22 +50,18 @@ public:
 
 private:
     plan::RelationPtr uncached(const Message& message);
-    plan::RelationPtr cached(const Message& message, plan::PlanId id, CachedFrame& frame);
+    plan::RelationPtr cached(const Message& message, CachedFrame& frame);
     plan::RelationPtr sql_query(const Message& relation);
     plan::RelationPtr with_relations(const Message& relation);
     plan::RelationPtr observe(const Message& relation);
 
     plan::ExprPtr subquery(const Message& message);
-    std::optional<plan::PlanId> plan_id_of(const Message& reference) const;
     sql::ParseOptions parse_options() const;
 
     Client& client_;
     Purpose purpose_;
     /// The relations that subqueries refer to.
     std::map<plan::PlanId, Message> references_;
-    std::set<plan::PlanId> seen_ids_;
-    /// For a DataFrame that is hidden inside a cached one, that one.
-    std::map<plan::PlanId, plan::PlanId> cached_in_;
     std::vector<Observation> observations_;
 };
 

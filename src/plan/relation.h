@@ -65,6 +65,8 @@ struct Read {
 
 struct ResolvedRelation {
     resolved::PlanPtr plan;
+    /// In place of `plan`, for a relation that a query may use twice: each call must give new column ids.
+    std::function<resolved::PlanPtr()> make;
 };
 
 /// One item of GROUP BY. The grouping sets of the whole are the cross product of its items' sets.

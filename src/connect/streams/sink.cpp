@@ -5,6 +5,7 @@
 
 #include "connect/frames.h"
 #include "connect/python_functions.h"
+#include "connect/stored_rows.h"
 #include "session/show.h"
 #include "storage/storage.h"
 
@@ -24,7 +25,7 @@ Sink function_sink(Client& client, const Message& function, Worker::CheckCancell
     const PythonCode code = python_code(client.session, function, nlohmann::json::object());
     const auto add = [&client, socket, code, check_stopped](const RelationPtr& rows, const Batch& batch) {
         const std::string id = random_uuid();
-        client.remote_relations.put(id, client.session.cache(*rows));
+        client.remote_relations.put(id, store_rows(client.session, rows));
         const std::shared_ptr<void> forget(nullptr, [&](void*) { client.remote_relations.erase(id); });
         auto worker = socket.empty() ? Worker::lease(code, check_stopped) : Worker::connect(socket, check_stopped);
         worker->send({"batch", code.id, client.server_address, client.id, id, std::to_string(batch.number)});
@@ -106,8 +107,8 @@ Sink memory_sink(session::Session& session, const std::string& name, const Schem
     RelationPtr so_far = local_rows(schema, {});
     session.create_temporary_view(name, so_far, true);
     const auto add = [&session, name, so_far](const RelationPtr& rows, const Batch&) mutable {
-        so_far = session.cache(
-            *plan::make_relation(plan::SetOperation{plan::SetOperation::Kind::Union, so_far, rows, true}));
+        so_far = store_rows(
+            session, plan::make_relation(plan::SetOperation{plan::SetOperation::Kind::Union, so_far, rows, true}));
         session.create_temporary_view(name, so_far, true);
     };
     return {"MemorySink", false, add};

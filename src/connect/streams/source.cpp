@@ -14,7 +14,8 @@ const StreamSource* source_of(const resolved::Plan& node) {
 }
 
 plan::RelationPtr leaf(std::shared_ptr<const StreamSource> source, const Name& qualifier) {
-    return plan::make_relation(plan::ResolvedRelation{resolved::scan(std::move(source), qualifier)});
+    return plan::make_relation(
+        plan::ResolvedRelation{.make = [source, qualifier] { return resolved::scan(source, qualifier); }});
 }
 
 /// What a node over a stream does that a batch at a time cannot; empty if nothing.

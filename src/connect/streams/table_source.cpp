@@ -62,8 +62,9 @@ public:
                                    {"endingVersion", std::to_string(last)}};
             return plan::make_relation(plan::Read{"delta", {table_->location()}, {}, range});
         }
-        plan::RelationPtr added = plan::make_relation(
-            plan::ResolvedRelation{resolved::scan(std::make_shared<SomeFiles>(latest_, files(batch)))});
+        const auto source = std::make_shared<SomeFiles>(latest_, files(batch));
+        plan::RelationPtr added =
+            plan::make_relation(plan::ResolvedRelation{.make = [source] { return resolved::scan(source); }});
         if (!reads_change_feed(options_)) return added;
         const int64_t committed = table_->at_version(last)->timestamp_ms() * kMicrosPerMilli;
         return plan::select(added, {plan::star(), plan::alias(plan::string_literal("insert"), "_change_type"),
