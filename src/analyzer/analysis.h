@@ -13,13 +13,13 @@ namespace lochan::analyzer {
 using resolved::Attribute;
 using resolved::Attributes;
 using resolved::ColumnId;
+using resolved::ColumnIds;
 using resolved::Expr;
 using resolved::ExprPtr;
 using resolved::Exprs;
 using resolved::NamedValue;
 using resolved::Plan;
 using resolved::PlanPtr;
-using resolved::ColumnIds;
 
 /// Which wins when a name is both a column of the input and an item of the select list.
 enum class AliasRule : uint8_t {
@@ -39,6 +39,8 @@ struct Scope {
     PlanPtr input;
     /// For filters and sorts, which may name a column that a projection below them has dropped.
     bool sees_dropped_columns = false;
+    /// In ORDER BY, a name that several items of the select list have means the input's column.
+    bool skips_ambiguous_items = false;
 
     const Attributes* aliases = nullptr;
     AliasRule alias_rule = AliasRule::Lateral;

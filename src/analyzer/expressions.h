@@ -91,6 +91,7 @@ PlanPtr compute_windows(PlanPtr input, const std::vector<ExprPtr*>& exprs);
 // subquery.cpp
 
 ExprPtr resolve_subquery(Analysis& analysis, const plan::Subquery& subquery, const Scope& scope, bool negated = false);
+bool is_correlated_subquery(const Expr& expr);
 /// The condition in a form in which the engine can turn each IN among its conjuncts into a join.
 ExprPtr as_filter(const ExprPtr& condition);
 

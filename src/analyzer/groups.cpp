@@ -35,7 +35,7 @@ bool has_aggregate(const ExprPtr& expr) {
 /// Whether the expression reads a column outside any aggregate.
 bool reads_bare_column(const ExprPtr& expr) {
     if (is_group_aggregate(*expr)) return false;
-    if (expr->as<resolved::Subquery>() != nullptr) return !expr->display.ends_with("()");
+    if (is_correlated_subquery(*expr)) return true;
     return expr->as<resolved::Column>() != nullptr || std::ranges::any_of(expr->children, reads_bare_column);
 }
 

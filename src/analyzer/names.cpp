@@ -23,7 +23,8 @@ Name qualified_name(const Attribute& attribute) {
 
 /// `value`, with the parts of the name from `first_field` on read as fields.
 ExprPtr extract_fields(const Analysis& analysis, ExprPtr value, const Name& name, size_t first_field) {
-    for (size_t i = first_field; i < name.size(); ++i) value = functions::extract_name(analysis.context, value, name[i]);
+    for (size_t i = first_field; i < name.size(); ++i)
+        value = functions::extract_name(analysis.context, value, name[i]);
     return value;
 }
 
@@ -81,10 +82,17 @@ std::optional<Match> match_in_input(const Analysis& analysis, const plan::Column
     if (name.plan_id) {
         return match_in_dataframes(analysis, name, scope, find_dataframes(*scope.input, *name.plan_id));
     }
+    std::exception_ptr ambiguity;
     for (const Plan* plan = scope.input.get(); plan != nullptr; plan = visible_input(*plan)) {
-        if (const auto match = match_in_plan(analysis, name, *plan)) return match;
+        try {
+            if (const auto match = match_in_plan(analysis, name, *plan)) return match;
+        } catch (const Error&) {
+            if (!scope.skips_ambiguous_items) throw;
+            if (!ambiguity) ambiguity = std::current_exception();
+        }
         if (!scope.sees_dropped_columns) break;
     }
+    if (ambiguity) std::rethrow_exception(ambiguity);
     return std::nullopt;
 }
 
@@ -94,8 +102,12 @@ std::optional<Match> match_in_scope(const Analysis& analysis, const plan::Column
     if (!may_be_alias) return match_in_input(analysis, name, scope);
     const auto alias = [&] { return match_name(analysis, name.parts, *scope.aliases); };
     if (scope.alias_rule == AliasRule::AliasFirst && !scope.in_aggregate) {
-        const auto match = alias();
-        return match ? match : match_in_input(analysis, name, scope);
+        try {
+            if (const auto match = alias()) return match;
+        } catch (const Error&) {
+            if (!match_in_input(analysis, name, scope)) throw;
+        }
+        return match_in_input(analysis, name, scope);
     }
     const auto column = match_in_input(analysis, name, scope);
     const bool column_wins = column && (scope.alias_rule != AliasRule::KeysFirst || scope.in_aggregate ||
@@ -142,7 +154,8 @@ ExprPtr find_function_argument(const Analysis& analysis, const Name& name) {
 ExprPtr find_outer(Analysis& analysis, const plan::ColumnName& name) {
     if (analysis.outer == nullptr) return nullptr;
     const std::optional<Match> match = match_in_scope(analysis, name, analysis.outer->scope);
-    return match ? extract_fields(analysis, read_outer(analysis, *match->attribute), name.parts, match->parts) : nullptr;
+    return match ? extract_fields(analysis, read_outer(analysis, *match->attribute), name.parts, match->parts)
+                 : nullptr;
 }
 
 ExprPtr find_function_without_brackets(const Analysis& analysis, const Name& name) {
@@ -195,7 +208,8 @@ std::optional<Match> match_name(const Analysis& analysis, const Name& name, cons
         if (found.size() == 1) return Match{found[0], parts};
         if (found.size() > 1) {
             fail("AMBIGUOUS_REFERENCE", "The name {} could be any of [{}]. Qualify it, or rename a column.",
-                 quote_name(name), join(found, ", ", [](const Attribute* one) { return quote_name(qualified_name(*one)); }));
+                 quote_name(name),
+                 join(found, ", ", [](const Attribute* one) { return quote_name(qualified_name(*one)); }));
         }
     }
     return std::nullopt;
@@ -214,7 +228,8 @@ std::vector<std::pair<const Plan*, size_t>> find_dataframes(const Plan& input, p
         if (plan->plan_id == id) {
             found.emplace_back(plan, depth);
         } else if (plan->as<resolved::Reference>() == nullptr) {
-            for (const PlanPtr& below : plan->inputs) pending.emplace_back(below.get(), depth + (plan->plan_id ? 1 : 0));
+            for (const PlanPtr& below : plan->inputs)
+                pending.emplace_back(below.get(), depth + (plan->plan_id ? 1 : 0));
         }
     }
     std::ranges::stable_sort(found, {}, &std::pair<const Plan*, size_t>::second);
@@ -252,8 +267,8 @@ ExprPtr resolve_column(Analysis& analysis, const plan::ColumnName& name, const S
     if (name.plan_id) {
         if (ExprPtr found = find_in_scope(analysis, name, scope)) return found;
         if (ExprPtr found = find_outer(analysis, name)) return found;
-        const auto dataframes = scope.input ? find_dataframes(*scope.input, *name.plan_id)
-                                            : std::vector<std::pair<const Plan*, size_t>>{};
+        const auto dataframes =
+            scope.input ? find_dataframes(*scope.input, *name.plan_id) : std::vector<std::pair<const Plan*, size_t>>{};
         if (!dataframes.empty() && !match_in_plan(analysis, name, *dataframes[0].first)) {
             fail_unresolved(name.parts, dataframes[0].first->output);
         }

@@ -80,6 +80,11 @@ std::vector<resolved::SortKey> resolve_order(Analysis& analysis, const plan::Sor
         }
         for (const ExprPtr& value : values) {
             require_orderable(value, key.value->span);
+            if (contains(value, is_correlated_subquery)) {
+                fail_at(key.value->span,
+                        "UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_CORRELATED_SCALAR_SUBQUERY",
+                        "A subquery in ORDER BY cannot read the outer query's columns. Put it in the select list.");
+            }
             keys.push_back({value, key.descending, key.nulls_first});
         }
     }
@@ -87,8 +92,8 @@ std::vector<resolved::SortKey> resolve_order(Analysis& analysis, const plan::Sor
 }
 
 PlanPtr apply_sort(Analysis& analysis, const plan::Sort& sort, PlanPtr input) {
-    std::vector<resolved::SortKey> keys =
-        resolve_order(analysis, sort, input->output, {.input = input, .sees_dropped_columns = true});
+    std::vector<resolved::SortKey> keys = resolve_order(
+        analysis, sort, input->output, {.input = input, .sees_dropped_columns = true, .skips_ambiguous_items = true});
     for (const resolved::SortKey& key : keys) require_plain(key.value, "ORDER BY");
     // All rows are one partition here, so sorting within partitions sorts them all.
     return resolved::sort(std::move(input), std::move(keys));
@@ -128,7 +133,8 @@ PlanPtr analyze_node(Analysis& analysis, const plan::Sample& node) {
     const int64_t seed = node.seed ? *node.seed : std::random_device()();
     const ExprPtr draw = analysis.call("rand", {functions::literal(seed, TypeKind::Long)});
     if (node.with_replacement) return resolved::over(input, resolved::Generate{poisson_copies(draw, fraction)});
-    const Exprs operands{draw, resolved::constant(node.lower, TypeKind::Double), resolved::constant(node.upper, TypeKind::Double)};
+    const Exprs operands{draw, resolved::constant(node.lower, TypeKind::Double),
+                         resolved::constant(node.upper, TypeKind::Double)};
     return resolved::filter(input, resolved::native("$0 >= $1 AND $0 < $2", operands, TypeKind::Boolean));
 }
 

@@ -121,6 +121,12 @@ PlanPtr SelectAnalysis::analyze(const plan::Sort* sort) {
                 !contains(item.value, is_group_aggregate) && !is_grouping_call(*item.value);
     }
     output_ = list_.output();
+    // The items change only after the later clauses, which may need them as they were written.
+    Exprs items;
+    if (groups_) {
+        for (const Item& item : list_.items())
+            items.push_back(groups_->lift(item.value, Groups::Place::SelectList, item.span));
+    }
     const ExprPtr having = select_.having ? resolve_having() : nullptr;
     ExprPtr qualify = select_.qualify ? resolve_qualify() : nullptr;
     const bool sorts_groups = sort != nullptr && groups_ && !select_.distinct && !select_.hides_input;
@@ -129,10 +135,6 @@ PlanPtr SelectAnalysis::analyze(const plan::Sort* sort) {
 
     PlanPtr plan = input_;
     if (groups_) {
-        // The items change last, since the sort keys may need them as they were written.
-        std::vector<ExprPtr> items;
-        for (const Item& item : list_.items())
-            items.push_back(groups_->lift(item.value, Groups::Place::SelectList, item.span));
         for (resolved::SortKey& key : order) {
             require_no_window(key.value, "ORDER BY");
             key.value = lift(key.value, {});

@@ -22,7 +22,8 @@ std::vector<std::string> outer_reads(const Plan& plan, const Correlated& subquer
         std::set<const Expr*> seen;
         resolved::for_each_part(expr, [&](const Expr& part) {
             const auto* column = part.as<resolved::Column>();
-            const auto found = column != nullptr ? subquery.outer_columns.find(column->id) : subquery.outer_columns.end();
+            const auto found =
+                column != nullptr ? subquery.outer_columns.find(column->id) : subquery.outer_columns.end();
             if (found != subquery.outer_columns.end() && seen.insert(&part).second) names.push_back(found->second);
         });
         std::reverse(names.begin() + first, names.end());
@@ -72,12 +73,13 @@ ExprPtr subquery_expr(Kind kind, PlanPtr plan, Exprs values, Type type) {
 /// The values looked for, and the subquery's columns, in common types.
 std::pair<Exprs, Exprs> in_operands(Analysis& analysis, Exprs values, const Plan& plan) {
     if (values.size() != plan.output.size()) {
-        fail("DATATYPE_MISMATCH.IN_SUBQUERY_LENGTH_MISMATCH", "IN looks for {} values, but its subquery has {} columns.",
-             values.size(), plan.output.size());
+        fail("DATATYPE_MISMATCH.IN_SUBQUERY_LENGTH_MISMATCH",
+             "IN looks for {} values, but its subquery has {} columns.", values.size(), plan.output.size());
     }
     Exprs columns = resolved::columns(plan.output);
     for (size_t i = 0; i < values.size(); ++i) {
-        const std::optional<Type> type = functions::common_type(values[i]->type, columns[i]->type, analysis.context.ansi);
+        const std::optional<Type> type =
+            functions::common_type(values[i]->type, columns[i]->type, analysis.context.ansi);
         if (!type) {
             fail("DATATYPE_MISMATCH.IN_SUBQUERY_DATA_TYPE_MISMATCH",
                  "IN cannot compare \"{}\", which is {}, with its subquery's {}. Cast one of them.", values[i]->display,
@@ -94,7 +96,8 @@ ExprPtr resolve_in(Analysis& analysis, const Exprs& written, const Correlated& s
     const auto [values, columns] = in_operands(analysis, written, *subquery.plan);
     ExprPtr test;
     if (values.size() == 1) {
-        test = subquery_expr(Kind::In, resolved::project(subquery.plan, {{"value", columns[0]}}), values, TypeKind::Boolean);
+        test = subquery_expr(Kind::In, resolved::project(subquery.plan, {{"value", columns[0]}}), values,
+                             TypeKind::Boolean);
         if (negated) test = resolved::native("NOT $0", {test}, TypeKind::Boolean);
         test = resolved::native(std::string(kTrueOrFalse), {test}, TypeKind::Boolean);
     } else {
@@ -111,7 +114,8 @@ ExprPtr resolve_in(Analysis& analysis, const Exprs& written, const Correlated& s
     }
 
     const auto named = [](const ExprPtr& value) { return fmt("'{0}', {0}", value->display); };
-    const std::string left = written.size() == 1 ? written[0]->display : fmt("named_struct({})", join(written, ", ", named));
+    const std::string left =
+        written.size() == 1 ? written[0]->display : fmt("named_struct({})", join(written, ", ", named));
     const std::string display = fmt("({} IN (listquery({})))", left, outer_names(subquery));
     return shown_as(test, negated ? fmt("(NOT {})", display) : display);
 }
@@ -134,14 +138,21 @@ ExprPtr resolve_subquery(Analysis& analysis, const plan::Subquery& subquery, con
         return resolve_in(analysis, resolve_all(analysis, subquery.values, scope), inner, negated);
     }
     if (subquery.kind == plan::Subquery::Kind::Exists) {
-        return shown_as(subquery_expr(Kind::Exists, inner.plan, {}, TypeKind::Boolean), fmt("exists({})", outer_names(inner)));
+        return shown_as(subquery_expr(Kind::Exists, inner.plan, {}, TypeKind::Boolean),
+                        fmt("exists({})", outer_names(inner)));
     }
     if (inner.plan->output.size() != 1) {
         fail("INVALID_SUBQUERY_EXPRESSION.SCALAR_SUBQUERY_RETURN_MORE_THAN_ONE_OUTPUT_COLUMN",
              "A subquery that stands for a value must have one column, but this has {}.", inner.plan->output.size());
     }
     const ExprPtr value = subquery_expr(Kind::Scalar, inner.plan, {}, inner.plan->output[0].field.type);
-    return shown_as(value, fmt("scalarsubquery({})", outer_names(inner)), fmt("subquery {}", resolved::new_column_id()), {});
+    return shown_as(value, fmt("scalarsubquery({})", outer_names(inner)), fmt("subquery {}", resolved::new_column_id()),
+                    {});
+}
+
+bool is_correlated_subquery(const Expr& expr) {
+    // Its name lists the outer columns that it reads.
+    return expr.as<resolved::Subquery>() != nullptr && !expr.display.empty() && !expr.display.ends_with("()");
 }
 
 ExprPtr as_filter(const ExprPtr& condition) {

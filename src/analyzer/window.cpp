@@ -17,7 +17,12 @@ constexpr std::string_view kUpToHere = "BETWEEN UNBOUNDED PRECEDING AND CURRENT 
     fail(fmt("DATATYPE_MISMATCH.{}", subclass), "The window's frame is not valid: {}.", reason);
 }
 
-std::string bound_text(const resolved::FrameBound& bound) {
+/// `key` is the one that a RANGE counts in; else nullptr.
+std::string bound_text(const resolved::FrameBound& bound, const ExprPtr& key) {
+    // Spark's text for an offset that it had to cast.
+    if (bound.kind == Bound::Preceding && key && key->type.is_numeric() && key->type != bound.offset->type) {
+        return fmt("(- {}) FOLLOWING", bound.offset->display);
+    }
     switch (bound.kind) {
         case Bound::UnboundedPreceding: return "UNBOUNDED PRECEDING";
         case Bound::Preceding: return bound.offset->display + " PRECEDING";
@@ -32,7 +37,8 @@ std::string bound_text(const resolved::FrameBound& bound) {
 std::string fixed_frame_text(const Analysis& analysis, std::string_view function, const Exprs& arguments) {
     if (function == "lag" || function == "lead") {
         int64_t offset = 1;
-        if (arguments.size() > 1 && arguments[1] && arguments[1]->type.is_integral() && resolved::is_constant(arguments[1])) {
+        if (arguments.size() > 1 && arguments[1] && arguments[1]->type.is_integral() &&
+            resolved::is_constant(arguments[1])) {
             const Value value = analysis.value_of(arguments[1]);
             if (!value.is_null()) offset = value.as_int();
         }
@@ -56,9 +62,10 @@ ExprPtr range_offset(const Analysis& analysis, const ExprPtr& offset, const Expr
     };
     if (type.is_numeric() && step.is_numeric()) {
         // Wide enough that adding the offset cannot overflow.
-        const Type wide = type.is_floating()                                         ? type
-                          : type.is(TypeKind::Long) || type.is(TypeKind::Decimal) ? Type::decimal(kMaxDecimalPrecision, type.scale())
-                                                                                     : Type(TypeKind::Long);
+        const Type wide = type.is_floating() ? type
+                          : type.is(TypeKind::Long) || type.is(TypeKind::Decimal)
+                              ? Type::decimal(kMaxDecimalPrecision, type.scale())
+                              : Type(TypeKind::Long);
         key = analysis.cast(written_key, wide);
         return analysis.cast(analysis.cast(offset, type), wide);
     }
@@ -71,8 +78,10 @@ ExprPtr range_offset(const Analysis& analysis, const ExprPtr& offset, const Expr
         key = resolved::native("($0 - DATE '1970-01-01')", {written_key}, TypeKind::Long);
         return as_long(in_days ? kMicrosPerDay : 1);
     }
-    if (!(type.is_timestamp() && !step.is_numeric()) && !(type.is(TypeKind::Date) && step.is(TypeKind::YearMonthInterval))) {
-        reject_frame("RANGE_FRAME_INVALID_TYPE", fmt("a sort key of {} takes no offset of {}", type.to_sql(), step.to_sql()));
+    if (!(type.is_timestamp() && !step.is_numeric()) &&
+        !(type.is(TypeKind::Date) && step.is(TypeKind::YearMonthInterval))) {
+        reject_frame("RANGE_FRAME_INVALID_TYPE",
+                     fmt("a sort key of {} takes no offset of {}", type.to_sql(), step.to_sql()));
     }
 
     const Value amount = analysis.value_of(offset);
@@ -112,7 +121,8 @@ void settle_offsets(const Analysis& analysis, resolved::Window& window) {
             }
             offset = analysis.cast(offset, TypeKind::Long);
         } else {
-            if (window.order_by.size() > 1) reject_frame("RANGE_FRAME_MULTI_ORDER", "RANGE offsets need just one sort key");
+            if (window.order_by.size() > 1)
+                reject_frame("RANGE_FRAME_MULTI_ORDER", "RANGE offsets need just one sort key");
             offset = range_offset(analysis, offset, written_key, window.order_by[0].value);
         }
         const Value amount = analysis.value_of(offset);
@@ -128,7 +138,8 @@ void settle_offsets(const Analysis& analysis, resolved::Window& window) {
 
 resolved::Frame resolve_frame(Analysis& analysis, const plan::Frame& written, const Scope& scope) {
     const auto bound = [&](const plan::FrameBound& part) {
-        return resolved::FrameBound{part.kind, part.offset ? resolve_expression(analysis, *part.offset, scope) : nullptr};
+        return resolved::FrameBound{part.kind,
+                                    part.offset ? resolve_expression(analysis, *part.offset, scope) : nullptr};
     };
     if (written.start.kind == Bound::UnboundedFollowing || written.end.kind == Bound::UnboundedPreceding) {
         reject_frame("SPECIFIED_WINDOW_FRAME_INVALID_BOUND", "it starts after it ends");
@@ -160,8 +171,8 @@ ExprPtr extract_windows(const ExprPtr& expr, std::vector<resolved::Definitions>&
 
 void require_orderable(const ExprPtr& key, Span span) {
     if (functions::is_orderable(key->type)) return;
-    fail_at(span, "DATATYPE_MISMATCH.INVALID_ORDERING_TYPE", "\"{}\" is {}, which has no order to sort by.", key->display,
-            key->type.to_sql());
+    fail_at(span, "DATATYPE_MISMATCH.INVALID_ORDERING_TYPE", "\"{}\" is {}, which has no order to sort by.",
+            key->display, key->type.to_sql());
 }
 
 std::vector<resolved::SortKey> resolve_sort_keys(Analysis& analysis, const std::vector<plan::SortKey>& keys,
@@ -196,11 +207,13 @@ std::shared_ptr<const resolved::Window> resolve_window(Analysis& analysis, const
     }
 
     const resolved::Frame& frame = result.frame.emplace(resolve_frame(analysis, *window.frame, scope));
-    const std::string text =
-        fmt("{} BETWEEN {} AND {}", frame.by_rows ? "ROWS" : "RANGE", bound_text(frame.start), bound_text(frame.end));
+    const ExprPtr key = frame.by_rows || result.order_by.empty() ? nullptr : result.order_by[0].value;
+    const std::string text = fmt("{} BETWEEN {} AND {}", frame.by_rows ? "ROWS" : "RANGE", bound_text(frame.start, key),
+                                 bound_text(frame.end, key));
     display += text;
     if (!fixed.empty() && text != fixed) {
-        fail("WINDOW_FUNCTION_AND_FRAME_MISMATCH", "{} has a frame of its own. Leave out {}.", quote_name(function), text);
+        fail("WINDOW_FUNCTION_AND_FRAME_MISMATCH", "{} has a frame of its own. Leave out {}.", quote_name(function),
+             text);
     }
     const bool is_whole = frame.start.kind == Bound::UnboundedPreceding && frame.end.kind == Bound::UnboundedFollowing;
     if (!frame.by_rows && !is_whole && result.order_by.empty()) {
@@ -214,7 +227,8 @@ PlanPtr compute_windows(PlanPtr input, const std::vector<ExprPtr*>& exprs) {
     std::vector<resolved::Definitions> levels;
     size_t depth = 0;
     for (ExprPtr* expr : exprs) *expr = extract_windows(*expr, levels, depth);
-    for (resolved::Definitions& level : levels) input = resolved::over(input, resolved::ComputeWindows{std::move(level)});
+    for (resolved::Definitions& level : levels)
+        input = resolved::over(input, resolved::ComputeWindows{std::move(level)});
     return input;
 }
 

@@ -40,7 +40,8 @@ std::string Lowering::print_window(const resolved::Window& window) {
         return {};
     };
     std::vector<std::string> clauses;
-    if (!window.partition_by.empty()) clauses.push_back("PARTITION BY " + join(print_all(window.partition_by), ", "));
+    const auto key_sql = [&](const ExprPtr& key) { return groupable(print(key), key->type); };
+    if (!window.partition_by.empty()) clauses.push_back("PARTITION BY " + join(window.partition_by, ", ", key_sql));
     if (!window.order_by.empty()) clauses.push_back("ORDER BY " + print_sort_keys(window.order_by));
     if (window.frame) {
         clauses.push_back(fmt("{} BETWEEN {} AND {}", window.frame->by_rows ? "ROWS" : "RANGE",
@@ -73,6 +74,28 @@ std::string Lowering::sortable(const std::string& sql, const Type& type) {
         parts.push_back(flagged(fmt("struct_extract({}, 'f{}')", sql, parts.size()), field, parts.size()));
     }
     return fmt("(CASE WHEN {} IS NOT NULL THEN {{{}}} END)", sql, join(parts, ", "));
+}
+
+std::string Lowering::groupable(const std::string& sql, const Type& type) {
+    if (type.is_floating()) return fmt("({} + CAST(0 AS {}))", sql, engine::type_sql(type));
+    if (!type.contains(TypeKind::Map) && !type.contains(TypeKind::Double) && !type.contains(TypeKind::Float))
+        return sql;
+    const std::string item = new_name();
+    if (type.is(TypeKind::Array))
+        return fmt("list_transform({}, lambda {}: {})", sql, item, groupable(item, type.element()));
+    if (type.is(TypeKind::Map)) {
+        const std::string value = groupable(fmt("struct_extract({}, 'value')", item), type.value());
+        return fmt(
+            "map_from_entries(list_sort(list_transform(map_entries({0}), lambda {1}: {{'key': struct_extract({1}, "
+            "'key'), 'value': {2}}})))",
+            sql, item, value);
+    }
+    std::vector<std::string> fields;
+    for (const Field& field : type.children()) {
+        const std::string name = fmt("'f{}'", fields.size());
+        fields.push_back(name + ": " + groupable(fmt("struct_extract({}, {})", sql, name), field.type));
+    }
+    return fmt("(CASE WHEN {} IS NOT NULL THEN {{{}}} END)", sql, join(fields, ", "));
 }
 
 std::string Lowering::direction_sql(const resolved::SortKey& key) {

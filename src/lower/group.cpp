@@ -6,9 +6,14 @@
 namespace lochan::lower {
 namespace {
 
-/// Adding zero turns -0.0 into 0.0, as Spark does to a key.
-std::string key_sql(const std::string& sql, const Type& type) {
-    return type.is_floating() ? fmt("({} + CAST(0 AS {}))", sql, engine::type_sql(type)) : sql;
+/// The bits of Spark's grouping id. The engine knows only the keys that are in some set.
+std::string grouping_id_sql(const std::vector<std::string>& keys, const std::set<size_t>& used) {
+    std::string sql = "CAST(0 AS BIGINT)";
+    for (size_t i = 0; i < keys.size(); ++i) {
+        const std::string missing = used.contains(i) ? fmt("grouping({})", keys[i]) : "1";
+        sql = fmt("({} * 2 + {})", sql, missing);
+    }
+    return sql;
 }
 
 std::string group_by_first(size_t count) {
@@ -36,9 +41,10 @@ Select Lowering::lower(const resolved::Group& node, const Plan& plan, const Dema
     prepare(select, values, of_input.columns, {});
     std::vector<std::string> keys;
     for (const resolved::Definition& key : node.keys)
-        keys.push_back(key_sql(print(key.value, select), key.value->type));
+        keys.push_back(groupable(print(key.value, select), key.value->type));
 
     std::string clause = group_by_first(keys.size());
+    std::set<size_t> used;
     if (!node.sets.empty()) {
         // GROUPING SETS cannot number its keys, so give them names.
         std::vector<ColumnId> key_ids;
@@ -48,7 +54,10 @@ Select Lowering::lower(const resolved::Group& node, const Plan& plan, const Dema
             of_input.columns.insert(key_ids.back());
         }
         select = close(select, of_input.columns);
-        for (size_t i = 0; i < keys.size(); ++i) keys[i] = select.columns.at(key_ids[i]).sql;
+        for (const std::vector<size_t>& set : node.sets) used.insert(set.begin(), set.end());
+        for (size_t i = 0; i < keys.size(); ++i)
+            keys[i] = used.contains(i) ? select.columns.at(key_ids[i]).sql
+                                       : engine::literal_sql({}, node.keys[i].value->type);
         const auto set_sql = [&](const std::vector<size_t>& set) {
             return "(" + join(set, ", ", [&](size_t key) { return keys[key]; }) + ")";
         };
@@ -63,8 +72,7 @@ Select Lowering::lower(const resolved::Group& node, const Plan& plan, const Dema
     }
     scopes_.pop_back();
     if (!node.sets.empty()) {
-        items.emplace_back(node.grouping_id,
-                           fmt("CAST({} AS BIGINT)", keys.empty() ? "0" : "grouping(" + join(keys, ", ") + ")"));
+        items.emplace_back(node.grouping_id, grouping_id_sql(keys, used));
         // Without input Spark gives no row, even for the empty set, unless that is the only set.
         if (!keys.empty()) clause += " HAVING count(*) > 0";
     }
@@ -102,7 +110,7 @@ Select Lowering::lower(const resolved::Deduplicate& node, const Plan& plan, cons
     for (const ExprPtr& key : node.keys) {
         const auto* read = key->as<resolved::Column>();
         items.emplace_back(read != nullptr ? read->id : resolved::new_column_id(),
-                           key_sql(print(key, select), key->type));
+                           groupable(print(key, select), key->type));
     }
     for (const ColumnId id : others) items.emplace_back(id, fmt("first({})", select.columns.at(id).sql));
     return close_with(select, items, group_by_first(node.keys.size()));

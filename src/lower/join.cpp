@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "lower/lowering.h"
 #include "plan/resolved_build.h"
 
@@ -55,6 +57,21 @@ Select Lowering::lower(const resolved::Join& node, const Plan& plan, const Deman
         if (node.condition) add_condition(right, node.condition);
         right = close(right, demand.columns);
         scopes_.pop_back();
+    }
+
+    if (kind != JoinKind::Inner && node.condition && !node.lateral) {
+        // The engine lets no such join read an outer query's columns, so the side that keeps its rows brings them
+        // along.
+        Select& carrier = kind == JoinKind::Right ? right : joined;
+        bool carries = false;
+        for (const ColumnId id : columns_read(node.condition)) {
+            const auto is_outer = [&](const Select* scope) { return scope->columns.contains(id); };
+            if (joined.columns.contains(id) || right.columns.contains(id) || std::ranges::none_of(scopes_, is_outer))
+                continue;
+            carrier.columns[id] = {.sql = print_column(id), .computed = true};
+            carries = true;
+        }
+        if (carries) carrier = close(carrier, of_left.columns);
     }
 
     joined.from += fmt(" {} {}{}", keyword(kind), node.lateral ? "LATERAL " : "",

@@ -115,6 +115,8 @@ private:
     std::string print_sort_keys(const std::vector<resolved::SortKey>& keys);
     /// A value that the engine orders as Spark orders `sql`.
     std::string sortable(const std::string& sql, const Type& type);
+    /// The value in the one form that Spark gives a key: without -0.0, and with the entries of maps sorted.
+    std::string groupable(const std::string& sql, const Type& type);
     static std::string direction_sql(const resolved::SortKey& key);
 
     engine::Query& query_;

@@ -7,7 +7,7 @@ SELECT count(*) FROM range(500) WHERE greatest(CAST(rand() * 2 AS INT), 0) NOT I
 SELECT haul FROM trips WHERE haul <> 0 AND 100 / haul > 3;
 SELECT * FROM (SELECT CAST(text AS INT) AS n FROM VALUES ('number', '12'), ('word', 'twelve') AS t(kind, text) WHERE kind = 'number') WHERE n > 3;
 SELECT CASE WHEN haul = 0 THEN -1 ELSE 100 DIV haul END AS share FROM trips;
-SELECT id FROM (SELECT id, 1 / (id - id) AS broken FROM boats);
+SELECT id FROM (SELECT id, 1 / (id - id) AS broken FROM range(3));
 SELECT nullif(nullif(nullif(nullif(nullif(nullif(nullif(nullif(nullif(nullif(nullif(nullif(id, 11), 12), 13), 14), 15), 16), 17), 18), 19), 20), 21), 2) AS kept FROM boats;
 SELECT id % 97 % 89 % 83 % 79 % 73 % 71 % 67 % 61 % 59 % 53 % 47 % 43 % 41 % 37 % 31 % 29 % 23 % 19 % 17 % 13 % 11 % 7 % 5 % 3 AS rest FROM boats;
 FROM boats |> WHERE crew > 2 |> EXTEND id * 2 AS twice |> SET name = lower(name) |> DROP length |> SELECT name, twice;

@@ -21,7 +21,7 @@ SELECT sum(id) AS total, total * 2 AS twice FROM boats GROUP BY pier;
 SELECT count(*) FILTER (WHERE crew > 2), count(DISTINCT length) FROM boats;
 SELECT x, count(*) FROM VALUES (-0.0d), (0.0d), (double('nan')), (double('nan')) AS t(x) GROUP BY x;
 SELECT pier, crew, count(*), grouping(pier), grouping_id() FROM boats GROUP BY ROLLUP (pier, crew);
-SELECT pier, coalesce(crew, -1), sum(id) FROM boats GROUP BY CUBE (pier, crew) HAVING grouping(crew) = 1;
+SELECT pier, crew, sum(id) FROM boats GROUP BY CUBE (pier, crew) HAVING grouping(crew) = 1;
 SELECT id, coalesce(id, -1), id IS NULL, sum(id) FROM boats GROUP BY GROUPING SETS ((id), (), ());
 SELECT count(*) FROM boats WHERE false GROUP BY ROLLUP (pier);
 SELECT grouping(pier) FROM boats GROUP BY pier;
@@ -31,3 +31,6 @@ SELECT * FROM (SELECT pier, name, id FROM boats) PIVOT (sum(id) AS s, min(name) 
 SELECT * FROM (SELECT id, length, crew FROM boats) UNPIVOT (amount FOR measure IN (length, crew AS hands));
 SELECT * FROM (SELECT id, length, crew FROM boats) UNPIVOT INCLUDE NULLS (amount FOR measure IN (length, crew));
 SELECT * FROM boats UNPIVOT (amount FOR measure IN (name, crew));
+SELECT pier, crew, grouping_id(), count(*) FROM boats GROUP BY pier, crew GROUPING SETS ((crew), ());
+SELECT m, count(*) FROM VALUES (map(2, 'b', 1, 'a')), (map(1, 'a', 2, 'b')), (NULL) AS t(m) GROUP BY m;
+SELECT DISTINCT array(x), struct(x) FROM VALUES (-0.0d), (0.0d) AS t(x);

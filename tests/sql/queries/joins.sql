@@ -25,3 +25,4 @@ SELECT id, id FROM boats WHERE id = 1 UNION ALL SELECT 2, 3 UNION ALL SELECT 4L,
 SELECT id FROM boats UNION SELECT id, haul FROM trips;
 SELECT id FROM boats UNION SELECT day FROM trips;
 SELECT DISTINCT map(1, 2);
+SELECT b.name, x.* FROM boats b, LATERAL (SELECT o.id, haul FROM boats o LEFT JOIN trips t ON o.id = t.id AND haul > b.id * 10 WHERE o.id < 3) x;

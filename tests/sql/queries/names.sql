@@ -9,7 +9,7 @@ SELECT s.z FROM (SELECT named_struct('a', 1) AS s);
 SELECT t.t.t FROM (SELECT named_struct('t', 7) AS t) t;
 SELECT * EXCEPT (name, length) FROM boats;
 SELECT * EXCEPT (s.b) FROM (SELECT 1 AS x, named_struct('a', 1, 'b', 2) AS s);
-SELECT * EXCEPT (id, ID) FROM boats;
+SELECT * EXCEPT (id, id) FROM boats;
 SELECT nowhere.* FROM boats;
 SELECT struct(id, name AS label, id + 1), (id, 2), struct(*) FROM boats WHERE id = 1;
 SELECT id * 2 AS twice, twice + 1, twice + id AS thrice, thrice * thrice AS square FROM boats;

@@ -21,3 +21,4 @@ SELECT * FROM boats LIMIT id;
 SELECT id FROM boats ORDER BY id LIMIT 1 + 1;
 SELECT count(*) FROM boats TABLESAMPLE (100 PERCENT);
 SELECT count(*) FROM boats TABLESAMPLE (2 ROWS);
+SELECT -id AS id, id FROM boats ORDER BY id;
