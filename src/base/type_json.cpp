@@ -9,7 +9,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string scalar_name(const Type& type) {
+std::string json_scalar_name(const Type& type) {
     switch (type.kind()) {
         case TypeKind::Byte: return "byte";
         case TypeKind::Short: return "short";
@@ -29,7 +29,7 @@ Json to_json(const Type& type) {
                 {"valueType", to_json(type.value())},
                 {"valueContainsNull", type.contains_null()}};
     }
-    if (!type.is(TypeKind::Struct)) return scalar_name(type);
+    if (!type.is(TypeKind::Struct)) return json_scalar_name(type);
     Json fields = Json::array();
     for (const Field& field : type.children()) {
         Json metadata = Json::object();
@@ -48,7 +48,7 @@ const std::map<std::string, Type>& named_types() {
         std::map<std::string, Type> by_name{{"null", TypeKind::Null}, {"decimal", TypeKind::Decimal}};
         for (int kind = 0; kind <= static_cast<int>(TypeKind::Variant); ++kind) {
             const Type type(static_cast<TypeKind>(kind));
-            if (!type.is_nested()) by_name.emplace(scalar_name(type), type);
+            if (!type.is_nested()) by_name.emplace(json_scalar_name(type), type);
         }
         for (int start = 0; start <= static_cast<int>(IntervalUnit::Second); ++start) {
             const auto last =

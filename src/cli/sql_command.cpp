@@ -18,7 +18,7 @@ struct Script {
     bool is_file;
 };
 
-struct Arguments {
+struct SqlArguments {
     std::vector<Script> scripts;
     ScriptOptions options;
 };
@@ -35,7 +35,7 @@ std::string text_of(const Script& script) {
     return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
 }
 
-int run(Arguments arguments, const Invocation& invocation) {
+int run_sql(SqlArguments arguments, const Invocation& invocation) {
     engine::open_in_background();
     session::Session session({.lake = invocation.lake, .warn = print_warning});
     if (arguments.scripts.empty()) {
@@ -56,7 +56,7 @@ int run(Arguments arguments, const Invocation& invocation) {
 }  // namespace
 
 Command sql_command() {
-    const auto arguments = std::make_shared<Arguments>();
+    const auto arguments = std::make_shared<SqlArguments>();
     const auto add_script = [=](bool is_file) {
         return [=](const std::string& argument) { arguments->scripts.push_back({argument, is_file}); };
     };
@@ -71,7 +71,7 @@ Command sql_command() {
              {"--format", "How to print results (default: table)", Option::Takes::One, choose_format, false, formats},
              {"--keep-going", "Go on after a statement fails", Option::Takes::Nothing,
               [=](const std::string&) { arguments->options.keep_going = true; }}},
-            [=](const Invocation& invocation) { return run(*arguments, invocation); }};
+            [=](const Invocation& invocation) { return run_sql(*arguments, invocation); }};
 }
 
 }  // namespace lochan::cli

@@ -5,7 +5,7 @@
 namespace lochan::engine {
 namespace {
 
-duckdb_data_chunk raw(void* handle) { return static_cast<duckdb_data_chunk>(handle); }
+duckdb_data_chunk as_chunk(void* handle) { return static_cast<duckdb_data_chunk>(handle); }
 
 duckdb_data_chunk new_chunk(const Types& types) {
     std::vector<LogicalType> owned;
@@ -51,21 +51,21 @@ Types types_of(const Schema& schema) {
 Chunk::Chunk(std::shared_ptr<const Types> types) : handle_(new_chunk(*types)), types_(std::move(types)) {}
 
 Chunk::Chunk(void* handle, std::shared_ptr<const Types> types)
-    : handle_(handle), types_(std::move(types)), rows_(duckdb_data_chunk_get_size(raw(handle))) {}
+    : handle_(handle), types_(std::move(types)), rows_(duckdb_data_chunk_get_size(as_chunk(handle))) {}
 
 void Chunk::Destroy::operator()(void* handle) const {
-    duckdb_data_chunk chunk = raw(handle);
+    duckdb_data_chunk chunk = as_chunk(handle);
     duckdb_destroy_data_chunk(&chunk);
 }
 
 void Chunk::set_rows(size_t rows) {
     rows_ = rows;
-    duckdb_data_chunk_set_size(raw(handle()), rows);
+    duckdb_data_chunk_set_size(as_chunk(handle()), rows);
 }
 
 Vector Chunk::column(size_t index) const {
     const Type& type = types_->at(index);
-    return {duckdb_data_chunk_get_vector(raw(handle()), index), type};
+    return {duckdb_data_chunk_get_vector(as_chunk(handle()), index), type};
 }
 
 Row Chunk::row(size_t index) const {
@@ -82,9 +82,9 @@ Chunk Chunk::select(std::span<const uint32_t> rows) const {
     std::ranges::copy(rows, duckdb_selection_vector_get_data_ptr(selection.get()));
     Chunk selected(types_);
     for (size_t i = 0; i < types_->size(); ++i) {
-        duckdb_vector_copy_sel(duckdb_data_chunk_get_vector(raw(handle()), i),
-                               duckdb_data_chunk_get_vector(raw(selected.handle()), i), selection.get(), rows.size(), 0,
-                               0);
+        duckdb_vector_copy_sel(duckdb_data_chunk_get_vector(as_chunk(handle()), i),
+                               duckdb_data_chunk_get_vector(as_chunk(selected.handle()), i), selection.get(),
+                               rows.size(), 0, 0);
     }
     selected.set_rows(rows.size());
     return selected;
@@ -95,8 +95,8 @@ Chunk Chunk::project(std::span<const size_t> columns) const {
     for (const size_t column : columns) types.push_back(types_->at(column));
     Chunk projected(std::make_shared<const Types>(std::move(types)));
     for (size_t i = 0; i < columns.size(); ++i) {
-        duckdb_vector_reference_vector(duckdb_data_chunk_get_vector(raw(projected.handle()), i),
-                                       duckdb_data_chunk_get_vector(raw(handle()), columns[i]));
+        duckdb_vector_reference_vector(duckdb_data_chunk_get_vector(as_chunk(projected.handle()), i),
+                                       duckdb_data_chunk_get_vector(as_chunk(handle()), columns[i]));
     }
     projected.buffers_ = buffers_;
     projected.set_rows(rows_);

@@ -5,7 +5,7 @@
 namespace lochan::engine {
 namespace {
 
-duckdb_vector raw(void* handle) { return static_cast<duckdb_vector>(handle); }
+duckdb_vector as_vector(void* handle) { return static_cast<duckdb_vector>(handle); }
 
 /// The bytes of one value of a type that is stored as a whole number.
 size_t integer_width(const Type& type) {
@@ -38,8 +38,8 @@ const Type& hidden_field() {
 Vector::Vector(void* handle, const Type& type)
     : handle_(handle),
       type_(&type),
-      data_(duckdb_vector_get_data(raw(handle))),
-      validity_(duckdb_vector_get_validity(raw(handle))) {}
+      data_(duckdb_vector_get_data(as_vector(handle))),
+      validity_(duckdb_vector_get_validity(as_vector(handle))) {}
 
 int64_t Vector::integer(size_t row) const {
     switch (integer_width(*type_)) {
@@ -96,15 +96,16 @@ Value Vector::get(size_t row) const {
 Vector Vector::child(size_t index) const {
     const Schema& children = children_of(*type_);
     const Type& type = children.empty() ? hidden_field() : children.at(index).type;
-    if (type_->is(TypeKind::Array)) return {duckdb_list_vector_get_child(raw(handle_)), type};
-    duckdb_vector parent = type_->is(TypeKind::Map) ? duckdb_list_vector_get_child(raw(handle_)) : raw(handle_);
+    if (type_->is(TypeKind::Array)) return {duckdb_list_vector_get_child(as_vector(handle_)), type};
+    duckdb_vector parent =
+        type_->is(TypeKind::Map) ? duckdb_list_vector_get_child(as_vector(handle_)) : as_vector(handle_);
     return {duckdb_struct_vector_get_child(parent, index), type};
 }
 
 void Vector::set_null(size_t row) {
     if (validity_ == nullptr) {
-        duckdb_vector_ensure_validity_writable(raw(handle_));
-        validity_ = duckdb_vector_get_validity(raw(handle_));
+        duckdb_vector_ensure_validity_writable(as_vector(handle_));
+        validity_ = duckdb_vector_get_validity(as_vector(handle_));
     }
     validity_[row / 64] &= ~(uint64_t{1} << (row % 64));
     if (type_->is(TypeKind::Struct) || type_->is(TypeKind::Variant)) {
@@ -117,7 +118,7 @@ void Vector::set_null(size_t row) {
 
 void Vector::set_string(size_t row, std::string_view bytes) {
     if (bytes.size() <= StringSlot::kInPlace) return data<StringSlot>()[row].refer_to(bytes);
-    duckdb_unsafe_vector_assign_string_element_len(raw(handle_), row, bytes.data(), bytes.size());
+    duckdb_unsafe_vector_assign_string_element_len(as_vector(handle_), row, bytes.data(), bytes.size());
 }
 
 void Vector::set_integer(size_t row, int64_t value) {
@@ -180,9 +181,9 @@ void Vector::replace(size_t row, const Value& value) {
 }
 
 size_t Vector::begin_list(size_t row, size_t length) {
-    const size_t offset = duckdb_list_vector_get_size(raw(handle_));
-    duckdb_list_vector_reserve(raw(handle_), offset + length);
-    duckdb_list_vector_set_size(raw(handle_), offset + length);
+    const size_t offset = duckdb_list_vector_get_size(as_vector(handle_));
+    duckdb_list_vector_reserve(as_vector(handle_), offset + length);
+    duckdb_list_vector_set_size(as_vector(handle_), offset + length);
     data<ListSlot>()[row] = {offset, length};
     return offset;
 }
