@@ -41,7 +41,8 @@ lint: all
 	$(LOCHAN_PYTHON) -m ruff format --check --quiet
 	$(LOCHAN_PYTHON) -m ruff check --quiet
 	$(LOCHAN_PYTHON) -m mypy scripts python
-	find src tests -name '*.cpp' | xargs -P $(JOBS) -n 8 $(TOOLS)/clang-tidy -p build --quiet
+	$(LOCHAN_PYTHON) scripts/check_local_names.py
+	PATH="$(TOOLS):$$PATH" $(LOCHAN_PYTHON) $(TOOLS)/run-clang-tidy -p build -j $(JOBS) -quiet -hide-progress
 
 format:
 	@$(TOOLS)/clang-format -i $(CPP_FILES)

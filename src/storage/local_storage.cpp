@@ -48,7 +48,7 @@ private:
 void sync_folder_of(const std::string& path) { Descriptor(folder_of(path), O_RDONLY | O_DIRECTORY).sync(); }
 
 /// Returns `path`, once the folders above it exist durably.
-const std::string& with_folder(const std::string& path) {
+std::string with_folder(const std::string& path) {
     const std::string folder = folder_of(path);
     if (folder.empty() || ::access(folder.c_str(), F_OK) == 0) return path;
     if (::mkdir(with_folder(folder).c_str(), 0777) != 0 && errno != EEXIST) fail_on("make the folder", folder);
