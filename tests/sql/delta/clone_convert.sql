@@ -1,0 +1,28 @@
+CREATE TABLE source (id INT, v STRING) TBLPROPERTIES ('delta.enableDeletionVectors' = 'true', 'delta.columnMapping.mode' = 'name');
+INSERT INTO source SELECT /*+ COALESCE(1) */ * FROM VALUES (1, 'a'), (2, 'b'), (3, 'c');
+DELETE FROM source WHERE id = 1;
+-- columns: source_num_of_files, num_removed_files, num_copied_files
+CREATE TABLE twin SHALLOW CLONE source TBLPROPERTIES ('purpose' = 'test');
+UPDATE twin SET v = 'changed' WHERE id = 2;
+SELECT * FROM twin;
+SHOW TBLPROPERTIES twin;
+SET spark.databricks.delta.retentionDurationCheck.enabled = false;
+TRUNCATE TABLE twin;
+VACUUM twin RETAIN 0 HOURS;
+RESET spark.databricks.delta.retentionDurationCheck.enabled;
+CREATE OR REPLACE TABLE twin SHALLOW CLONE source VERSION AS OF 1;
+SELECT * FROM twin;
+DROP TABLE twin;
+SELECT * FROM source;
+CREATE TABLE plain (id INT, x DOUBLE, p STRING) USING parquet PARTITIONED BY (p);
+INSERT INTO plain VALUES (1, double('NaN'), 'a/b'), (2, 2.5, NULL);
+CONVERT TO DELTA plain;
+UPDATE plain SET id = 3 WHERE x > 100;
+SELECT * FROM plain;
+ALTER TABLE plain RENAME TO converted;
+SELECT * FROM converted VERSION AS OF 0;
+CREATE TABLE outside USING parquet PARTITIONED BY (p) LOCATION '${scratch}/files' AS SELECT id, id % 2 AS p FROM range(4);
+CONVERT TO DELTA parquet.`${scratch}/files`;
+CONVERT TO DELTA parquet.`${scratch}/files` PARTITIONED BY (p INT);
+CONVERT TO DELTA parquet.`${scratch}/files` PARTITIONED BY (p INT);
+SELECT * FROM delta.`${scratch}/files` WHERE id > 1;
