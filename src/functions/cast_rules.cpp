@@ -8,8 +8,6 @@
 namespace lochan::functions {
 namespace {
 
-bool is_date_or_timestamp(const Type& type) { return type.is(TypeKind::Date) || type.is_timestamp(); }
-
 bool is_exact_number(const Type& type) { return type.is_integral() || type.is(TypeKind::Decimal); }
 
 template <class Test>

@@ -5,6 +5,8 @@
 /// Rules about casts that only this part needs; the public ones are in cast.h.
 namespace lochan::functions {
 
+inline bool is_date_or_timestamp(const Type& type) { return type.is(TypeKind::Date) || type.is_timestamp(); }
+
 /// Whether Spark marks the cast's result as nullable even if its input is not.
 bool cast_may_give_null(const Type& from, const Type& to);
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/error.h"
+#include "functions/cast_rules.h"
 
 namespace lochan::functions {
 namespace {
@@ -10,8 +10,6 @@ namespace {
 using Meet = std::optional<Type> (*)(const Type&, const Type&, bool ansi);
 
 int whole_digits(const Type& decimal) { return decimal.precision() - decimal.scale(); }
-
-bool is_date_or_timestamp(const Type& type) { return type.is(TypeKind::Date) || type.is_timestamp(); }
 
 bool is_atomic(const Type& type) {
     return !type.is_nested() && !type.is(TypeKind::Null) && !type.is(TypeKind::CalendarInterval);
@@ -95,7 +93,7 @@ std::optional<Type> tightest_common_type(const Type& a, const Type& b, bool ansi
     if (is_date_or_timestamp(a) && is_date_or_timestamp(b)) return a.is(TypeKind::Date) ? b : a;
     if (a.kind() != b.kind()) return std::nullopt;
     if (a.is(TypeKind::String)) return TypeKind::String;
-    if (a.is(TypeKind::Time)) return Type::time(std::max(a.precision(), b.precision()));
+
     if (!a.is_ansi_interval()) return std::nullopt;
     return Type::interval(std::min(a.start_unit(), b.start_unit()), std::max(a.end_unit(), b.end_unit()));
 }

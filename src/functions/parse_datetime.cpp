@@ -125,10 +125,7 @@ std::optional<Value> parse_value(std::string_view text, const Type& type, const 
         case TypeKind::String:
         case TypeKind::Binary: return Value(text);
         case TypeKind::Date: return to_value(parse_date(text));
-        case TypeKind::Time: {
-            const auto time = parse_time(text);
-            return time ? std::optional(Value(truncate_time(*time, type.precision()))) : std::nullopt;
-        }
+        case TypeKind::Time: return to_value(parse_time(text));
         case TypeKind::Timestamp: return to_value(parse_timestamp(text, zone));
         case TypeKind::TimestampNtz: return to_value(parse_timestamp_ntz(text));
         case TypeKind::YearMonthInterval:

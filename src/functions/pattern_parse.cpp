@@ -20,7 +20,7 @@ bool assign(Slot& slot, Slot value) {
 
 Slot within(Slot value, int64_t low, int64_t high) { return value >= low && value <= high ? value : std::nullopt; }
 
-Slot take_number(Scanner& in, const PatternPart& part) {
+Slot take_field_digits(Scanner& in, const PatternPart& part) {
     int digits = part.max_digits;
     if (part.reserved_digits > 0) {
         const auto available = static_cast<int>(Scanner(in).take_digits().size());
@@ -32,13 +32,13 @@ Slot take_number(Scanner& in, const PatternPart& part) {
 /// With four letters or more, a year has a plus sign exactly if it has more digits than that.
 Slot take_year(Scanner& in, const PatternPart& part) {
     if (part.count == 2) {
-        const Slot year = take_number(in, part);
+        const Slot year = take_field_digits(in, part);
         return year ? Slot(2000 + *year) : std::nullopt;
     }
     const bool plus = part.count >= 4 && in.take('+');
     const bool minus = !plus && in.take('-');
     const size_t before = in.rest().size();
-    const Slot year = within(take_number(in, part), minus ? 1 : 0, 999'999'999);
+    const Slot year = within(take_field_digits(in, part), minus ? 1 : 0, 999'999'999);
     if (!year) return std::nullopt;
     if (minus) return -*year;
     return part.count < 4 || plus == (before - in.rest().size() > static_cast<size_t>(part.count)) ? year
@@ -114,7 +114,7 @@ std::optional<TimeZone> take_zone(Scanner& in, const PatternPart& part) {
     return part.letter != 'x' && in.take_word("Z") ? TimeZone() : zone_at(take_offset(in, part.count));
 }
 
-struct Fields {
+struct ParsedFields {
     Slot common_era, year, month, day, day_of_year;
     Slot afternoon, hour, hour_of_half_day, minute, second, micros;
     std::optional<TimeZone> zone;
@@ -123,7 +123,7 @@ struct Fields {
         constexpr std::string_view kShortEras[] = {"BC", "AD"};
         constexpr std::string_view kEras[] = {"Before Christ", "Anno Domini"};
         constexpr std::string_view kHalves[] = {"AM", "PM"};
-        const auto number = [&](int64_t low, int64_t high) { return within(take_number(in, part), low, high); };
+        const auto number = [&](int64_t low, int64_t high) { return within(take_field_digits(in, part), low, high); };
         const auto wrapped = [&](int64_t top) {
             const Slot value = number(1, top);
             return value == top ? 0 : value;
@@ -164,7 +164,7 @@ struct Fields {
                 if (!read(in, parts[i])) return false;
                 continue;
             }
-            Fields attempt = *this;
+            ParsedFields attempt = *this;
             if (Scanner ahead = in; attempt.read_all(ahead, parts, i + 1, parts[i].section_end)) {
                 *this = attempt;
                 in = ahead;
@@ -204,7 +204,7 @@ struct Parsed {
 };
 
 std::optional<Parsed> parse(const DatetimePattern::Compiled& pattern, std::string_view text) {
-    Fields fields;
+    ParsedFields fields;
     Scanner in(text);
     if (!fields.read_all(in, pattern.parts, 0, pattern.parts.size()) || !in.at_end()) return std::nullopt;
     const Slot days = fields.days();

@@ -12,7 +12,7 @@
 namespace lochan::functions {
 namespace {
 
-uint64_t magnitude(int64_t value) { return value < 0 ? -static_cast<uint64_t>(value) : value; }
+uint64_t unsigned_size(int64_t value) { return value < 0 ? -static_cast<uint64_t>(value) : value; }
 
 void append_unsigned(std::string& out, uint64_t value, int min_digits) {
     char digits[20];
@@ -39,7 +39,7 @@ void append_seconds(std::string& out, uint64_t micros, int min_digits) {
 }
 
 template <class Float>
-void append_floating(std::string& out, Float value) {
+void append_java_floating(std::string& out, Float value) {
     if (!std::isfinite(value)) {
         out += std::isnan(value) ? "NaN" : value < 0 ? "-Infinity" : "Infinity";
         return;
@@ -210,12 +210,12 @@ void append_text(std::string& out, const Value& value, const Type& type, const T
 
 void append_integer(std::string& out, int64_t value, int min_digits) {
     if (value < 0) out += '-';
-    append_unsigned(out, magnitude(value), min_digits);
+    append_unsigned(out, unsigned_size(value), min_digits);
 }
 
-void append_double(std::string& out, double value) { append_floating(out, value); }
+void append_double(std::string& out, double value) { append_java_floating(out, value); }
 
-void append_float(std::string& out, float value) { append_floating(out, value); }
+void append_float(std::string& out, float value) { append_java_floating(out, value); }
 
 void append_decimal(std::string& out, Int128 unscaled, int scale) {
     if (unscaled < 0) out += '-';
@@ -258,7 +258,7 @@ void append_timestamp(std::string& out, int64_t local_micros) {
 
 void append_interval(std::string& out, int64_t value, const Type& type) {
     out += value < 0 ? "INTERVAL '-" : "INTERVAL '";
-    uint64_t rest = magnitude(value);
+    uint64_t rest = unsigned_size(value);
     for (auto i = static_cast<int>(type.start_unit()); i <= static_cast<int>(type.end_unit()); ++i) {
         const auto unit = static_cast<IntervalUnit>(i);
         if (unit != type.start_unit())
@@ -287,7 +287,7 @@ void append_calendar_interval(std::string& out, CalendarInterval interval) {
     }
     if (const int64_t micros = interval.micros % kMicrosPerMinute; micros != 0 || interval == CalendarInterval{}) {
         if (micros < 0) out += '-';
-        append_seconds(out, magnitude(micros), 1);
+        append_seconds(out, unsigned_size(micros), 1);
         out += " seconds ";
     }
     out.pop_back();

@@ -10,14 +10,12 @@
 namespace lochan::functions {
 namespace {
 
-using Kind = VariantView::Kind;
-
-std::string encode(VariantBuilder& builder, const Value& value, const Type& type) {
+std::string encode_variant(VariantBuilder& builder, const Value& value, const Type& type) {
     if (!value.is_null() && type.is(TypeKind::Variant)) return builder.copy(VariantView(value));
     if (value.is_null() || !type.is_nested()) return VariantBuilder::scalar(value, type);
     if (type.is(TypeKind::Array)) {
         std::vector<std::string> elements;
-        for (const Value& element : value.items()) elements.push_back(encode(builder, element, type.element()));
+        for (const Value& element : value.items()) elements.push_back(encode_variant(builder, element, type.element()));
         return VariantBuilder::array(elements);
     }
     VariantBuilder::Fields fields;
@@ -25,7 +23,7 @@ std::string encode(VariantBuilder& builder, const Value& value, const Type& type
     for (const Value& item : value.items()) {
         const Field& field = type.children()[is_map ? 1 : fields.size()];
         const std::string& name = is_map ? item.items()[0].as_string() : field.name;
-        if (!fields.emplace(name, encode(builder, is_map ? item.items()[1] : item, field.type)).second) {
+        if (!fields.emplace(name, encode_variant(builder, is_map ? item.items()[1] : item, field.type)).second) {
             fail("VARIANT_DUPLICATE_KEY", "The key {} appears twice, which a variant does not allow.",
                  quote_name(name));
         }
@@ -36,7 +34,8 @@ std::string encode(VariantBuilder& builder, const Value& value, const Type& type
 /// NULL if the scalar has no value of that type.
 Value cast_scalar(const VariantView& view, const Type& to, const TimeZone& zone) {
     const auto [value, type] = view.scalar();
-    if (!can_cast(type, to, CastMode::Try) || (view.kind() == Kind::Uuid && !to.is(TypeKind::String))) return {};
+    if (!can_cast(type, to, CastMode::Try) || (view.kind() == VariantView::Kind::Uuid && !to.is(TypeKind::String)))
+        return {};
     if (to.is(TypeKind::Timestamp) && (type.is(TypeKind::Long) || type.is(TypeKind::Decimal))) {
         const Int128 seconds =
             type.is(TypeKind::Long) ? value.as_int() : value.as_decimal() / kPowersOfTen[type.scale()];
@@ -51,9 +50,10 @@ struct Decoder {
 
     Value decode(const VariantView& view, const Type& to) const {
         if (to.is(TypeKind::Variant)) return view.to_value();
-        if (view.kind() == Kind::Null) return {};
-        Value result = view.kind() == Kind::Array || view.kind() == Kind::Object ? decode_container(view, to)
-                                                                                 : cast_scalar(view, to, zone);
+        if (view.kind() == VariantView::Kind::Null) return {};
+        Value result = view.kind() == VariantView::Kind::Array || view.kind() == VariantView::Kind::Object
+                           ? decode_container(view, to)
+                           : cast_scalar(view, to, zone);
         if (!result.is_null() || !fail_on_error) return result;
         fail("INVALID_VARIANT_CAST", "The variant {} is not a valid {}. Use try_variant_get to get NULL instead.",
              variant_to_json(view.to_value(), zone), to.to_sql());
@@ -61,7 +61,7 @@ struct Decoder {
 
     Value decode_container(const VariantView& view, const Type& to) const {
         if (to.is(TypeKind::String)) return variant_to_json(view.to_value(), zone);
-        if (!to.is_nested() || to.is(TypeKind::Array) != (view.kind() == Kind::Array)) return {};
+        if (!to.is_nested() || to.is(TypeKind::Array) != (view.kind() == VariantView::Kind::Array)) return {};
         Value::List items;
         if (to.is(TypeKind::Struct)) {
             for (const Field& wanted : to.children()) {
@@ -88,7 +88,7 @@ std::string variant_to_text(const Value& variant, const TimeZone& zone) {
 
 Value to_variant(const Value& value, const Type& type) {
     VariantBuilder builder;
-    return builder.finish(encode(builder, value, type));
+    return builder.finish(encode_variant(builder, value, type));
 }
 
 Value from_variant(const Value& variant, const Type& to, const TimeZone& zone, bool fail_on_error) {

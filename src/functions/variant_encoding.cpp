@@ -46,7 +46,7 @@ constexpr uint8_t kMetadataVersion = 1;
     fail("MALFORMED_VARIANT", "The bytes of a variant are damaged. Check the data's source.");
 }
 
-std::string_view slice(std::string_view bytes, size_t at, size_t size) {
+std::string_view checked_slice(std::string_view bytes, size_t at, size_t size) {
     if (at > bytes.size() || size > bytes.size() - at) fail_malformed();
     return bytes.substr(at, size);
 }
@@ -58,7 +58,7 @@ Int128 read_signed(std::string_view bytes) {
 }
 
 size_t read_size(std::string_view bytes, size_t at, size_t width) {
-    return static_cast<size_t>(read_signed(slice(bytes, at, width))) & ((size_t{1} << (8 * width)) - 1);
+    return static_cast<size_t>(read_signed(checked_slice(bytes, at, width))) & ((size_t{1} << (8 * width)) - 1);
 }
 
 void write(std::string& out, Int128 value, size_t width) {
@@ -209,7 +209,8 @@ std::string_view VariantView::key(size_t index) const {
     const size_t count = read_size(metadata_, 1, width);
     if (id >= count) fail_malformed();
     const size_t begin = read_size(metadata_, 1 + (id + 1) * width, width);
-    return slice(metadata_, 1 + (count + 2) * width + begin, read_size(metadata_, 1 + (id + 2) * width, width) - begin);
+    return checked_slice(metadata_, 1 + (count + 2) * width + begin,
+                         read_size(metadata_, 1 + (id + 2) * width, width) - begin);
 }
 
 // Not a binary search, because writers disagree on the order of names outside the basic plane.
@@ -221,14 +222,14 @@ std::optional<VariantView> VariantView::field(std::string_view name) const {
 }
 
 std::string_view VariantView::bytes() const {
-    if (basic_of(value_) == Basic::ShortString) return slice(value_, 0, 1 + header_of(value_));
+    if (basic_of(value_) == Basic::ShortString) return checked_slice(value_, 0, 1 + header_of(value_));
     if (basic_of(value_) != Basic::Primitive) {
         const Layout at = layout();
-        return slice(value_, 0, at.data + read_size(value_, at.data - at.offset_width, at.offset_width));
+        return checked_slice(value_, 0, at.data + read_size(value_, at.data - at.offset_width, at.offset_width));
     }
     const auto type = static_cast<Primitive>(header_of(value_));
     const size_t length = type == Primitive::Binary || type == Primitive::String ? read_size(value_, 1, 4) : 0;
-    return slice(value_, 0, 1 + kPayloadSizes[header_of(value_)] + length);
+    return checked_slice(value_, 0, 1 + kPayloadSizes[header_of(value_)] + length);
 }
 
 Value VariantView::to_value() const { return Value::list({bytes(), metadata_}); }

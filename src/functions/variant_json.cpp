@@ -12,8 +12,6 @@
 namespace lochan::functions {
 namespace {
 
-using Kind = VariantView::Kind;
-
 void append_quoted(std::string& out, std::string_view text) {
     constexpr std::string_view kEscaped = "\"\\\b\t\n\f\r";
     constexpr std::string_view kEscapes = "\"\\btnfr";
@@ -51,8 +49,8 @@ void append_scalar(std::string& out, const Value& value, const Type& type, const
 }
 
 void append_json(std::string& out, const VariantView& view, const TimeZone& zone) {
-    const bool is_object = view.kind() == Kind::Object;
-    if (!is_object && view.kind() != Kind::Array) {
+    const bool is_object = view.kind() == VariantView::Kind::Object;
+    if (!is_object && view.kind() != VariantView::Kind::Array) {
         const auto [value, type] = view.scalar();
         return append_scalar(out, value, type, zone);
     }

@@ -9,8 +9,6 @@
 namespace lochan::functions {
 namespace {
 
-using Values = std::span<const Value>;
-
 constexpr size_t kBlockSize = 16;
 constexpr size_t kTagSize = 16;
 constexpr size_t kGcmIvSize = 12;

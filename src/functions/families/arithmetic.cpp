@@ -179,7 +179,7 @@ ExprPtr bind_operator(Call& call, Operator op) {
                   fmt("{} does not take operands of type \"{}\"", symbol_of(op), type.to_sql()));
 }
 
-auto binary(Operator op) {
+auto operator_binder(Operator op) {
     return [op](Call& call) { return bind_operator(call, op); };
 }
 
@@ -269,22 +269,23 @@ Family arithmetic_family() {
                  return call.size() == 1 ? bind_negative(call) : bind_operator(call, Operator::Subtract);
              }},
             {"*", "a, b", "The product of two numbers, or of an interval and a number.", "4 * 2.5",
-             binary(Operator::Multiply)},
+             operator_binder(Operator::Multiply)},
             {"/", "a, b", "The quotient, with its fraction: a decimal for decimals, else a double.", "7 / 2",
-             binary(Operator::Divide)},
+             operator_binder(Operator::Divide)},
             {"div", "a, b", "The quotient without its fraction, as a BIGINT.", "7 div 2",
-             binary(Operator::IntegralDivide)},
-            {"% mod", "a, b", "The remainder, with the sign of `a`.", "-7 % 3", binary(Operator::Remainder)},
+             operator_binder(Operator::IntegralDivide)},
+            {"% mod", "a, b", "The remainder, with the sign of `a`.", "-7 % 3", operator_binder(Operator::Remainder)},
             {"pmod", "a, b", "The remainder, not negative if `b` is positive.", "pmod(-7, 3)",
-             binary(Operator::PositiveRemainder)},
-            {"try_add", "a, b", "`a + b`, or NULL on overflow.", "try_add(127Y, 1Y)", binary(Operator::Add)},
+             operator_binder(Operator::PositiveRemainder)},
+            {"try_add", "a, b", "`a + b`, or NULL on overflow.", "try_add(127Y, 1Y)", operator_binder(Operator::Add)},
             {"try_subtract", "a, b", "`a - b`, or NULL on overflow.", "try_subtract(-128Y, 1Y)",
-             binary(Operator::Subtract)},
+             operator_binder(Operator::Subtract)},
             {"try_multiply", "a, b", "`a * b`, or NULL on overflow.", "try_multiply(100Y, 2Y)",
-             binary(Operator::Multiply)},
+             operator_binder(Operator::Multiply)},
             {"try_divide", "a, b", "`a / b`, or NULL if `b` is zero or on overflow.", "try_divide(7, 0)",
-             binary(Operator::Divide)},
-            {"try_mod", "a, b", "`a % b`, or NULL if `b` is zero.", "try_mod(7, 0)", binary(Operator::Remainder)},
+             operator_binder(Operator::Divide)},
+            {"try_mod", "a, b", "`a % b`, or NULL if `b` is zero.", "try_mod(7, 0)",
+             operator_binder(Operator::Remainder)},
             {"negative", "x", "A number or interval with its sign changed.", "negative(3)", bind_negative},
             {"positive", "x", "A number or interval, unchanged.", "positive(3)", bind_positive},
             {"abs", "x", "A number or interval without its sign.", "abs(-3)",

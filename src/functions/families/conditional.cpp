@@ -21,10 +21,10 @@ ExprPtr choose(const Call& call) {
     Exprs children;
     std::string pattern = "CASE";
     for (size_t i = 0; i < call.size(); ++i) {
-        if (!is_value(i) && !call.type(i).is(TypeKind::Boolean) && !call.type(i).is(TypeKind::Null)) {
+        if (!is_value(i) && !call.type(i).is(TypeKind::Boolean)) {
             call.unexpected_type(i, "\"BOOLEAN\"");
         }
-        children.push_back(is_value(i) ? values[i / 2] : cast(call.context, call[i], TypeKind::Boolean));
+        children.push_back(is_value(i) ? values[i / 2] : call[i]);
         pattern += fmt(" {} ${}", !is_value(i) ? "WHEN" : i % 2 == 1 ? "THEN" : "ELSE", i);
     }
     const bool nullable = call.size() % 2 == 0 || std::ranges::any_of(values.arguments, is_nullable);
@@ -41,6 +41,7 @@ ExprPtr case_when(Call& call) {
 
 ExprPtr if_then(Call& call) {
     call.display = fmt("({})", call_text("IF", call.arguments));
+    if (call.type(0).is(TypeKind::Null)) call.coerce(0, TypeKind::Boolean);
     return choose(call);
 }
 

@@ -11,8 +11,6 @@
 namespace lochan::functions {
 namespace {
 
-using Text = std::string_view;
-
 int32_t checked_date(int64_t days) {
     if (!std::in_range<int32_t>(days)) fail_overflow(TypeKind::Date, "The date");
     return static_cast<int32_t>(days);
@@ -24,7 +22,7 @@ int64_t checked_instant(std::optional<int64_t> instant) {
 }
 
 /// Takes the unit out of the arguments, which are then those of the kernel.
-TimeUnit take_unit(Call& call, Text shown_name) {
+TimeUnit take_unit_argument(Call& call, Text shown_name) {
     const Value name = call.type(0).is(TypeKind::String) ? call.constant(0) : Value();
     const std::string text = name.is_null() ? "" : name.as_string();
     const auto unit = equals_ignore_case(text, "dayofyear") ? TimeUnit::Day : find_time_unit(text);
@@ -39,7 +37,7 @@ TimeUnit take_unit(Call& call, Text shown_name) {
 }
 
 ExprPtr timestamp_add(Call& call) {
-    const TimeUnit unit = take_unit(call, "timestampadd");
+    const TimeUnit unit = take_unit_argument(call, "timestampadd");
     call.coerce(0, TypeKind::Long);
     const auto add = [unit, zone = coerce_timestamp(call, 1)](int64_t count, int64_t instant) {
         int64_t amount = 0;
@@ -52,7 +50,7 @@ ExprPtr timestamp_add(Call& call) {
 }
 
 ExprPtr timestamp_diff(Call& call) {
-    const TimeUnit unit = take_unit(call, "timestampdiff");
+    const TimeUnit unit = take_unit_argument(call, "timestampdiff");
     coerce_all(call, TypeKind::Timestamp);
     const auto between = [unit, zone = session_zone(call)](int64_t from, int64_t to) {
         return units_between(zone.to_local(from), zone.to_local(to), unit);

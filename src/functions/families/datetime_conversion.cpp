@@ -10,9 +10,6 @@
 namespace lochan::functions {
 namespace {
 
-using Text = std::string_view;
-using Values = std::span<const Value>;
-
 ExprPtr current_date(Call& call) {
     show_as(call, "current_date");
     return resolved::constant(session_zone(call).date_of(call.context.now), TypeKind::Date);

@@ -1,4 +1,5 @@
 #include "functions/calendar.h"
+#include "functions/cast_rules.h"
 #include "functions/families/operators.h"
 #include "functions/families/support.h"
 #include "functions/timestamp_math.h"
@@ -8,8 +9,6 @@ namespace lochan::functions {
 namespace {
 
 bool is_duration(const Type& type) { return type.is(TypeKind::DayTimeInterval) || type.is(TypeKind::CalendarInterval); }
-
-bool is_date_or_timestamp(const Type& type) { return type.is(TypeKind::Date) || type.is_timestamp(); }
 
 /// Whether `left + right`, in this order, moves a point in time.
 bool moves(const Type& left, const Type& right) {

@@ -2,16 +2,16 @@
 #include "functions/datetime_pattern.h"
 #include "functions/families.h"
 #include "functions/families/support.h"
+#include "functions/parse_text.h"
 #include "functions/special_datetime.h"
 
 namespace lochan::functions {
 namespace {
 
-using Text = std::string_view;
 using Use = DatetimePattern::Use;
 
 /// The pattern of the rows in hand, and a buffer for their text.
-struct Workspace {
+struct PatternWorkspace {
     const DatetimePattern& pattern(Text text, Use use) {
         return last.get(text, [use](Text spelling) { return DatetimePattern(spelling, use); });
     }
@@ -32,21 +32,16 @@ void coerce_pattern(Call& call, Use use) {
 template <class Format>
 ExprPtr formatted(Call& call, Format format) {
     coerce_pattern(call, Use::Format);
-    return call.kernel(
-        loop_with<Workspace, int64_t, Text>([format](Workspace& work, int64_t value, Text pattern) -> Text {
-            work.buffer.clear();
-            format(work.pattern(pattern, Use::Format), work.buffer, value);
-            return work.buffer;
-        }),
-        TypeKind::String);
+    return call.kernel(loop_with<PatternWorkspace, int64_t, Text>(
+                           [format](PatternWorkspace& work, int64_t value, Text pattern) -> Text {
+                               work.buffer.clear();
+                               format(work.pattern(pattern, Use::Format), work.buffer, value);
+                               return work.buffer;
+                           }),
+                       TypeKind::String);
 }
 
 ExprPtr date_format(Call& call) {
-    if (call.type(0).is(TypeKind::Time)) {
-        return formatted(call, [](const DatetimePattern& pattern, std::string& out, int64_t time) {
-            pattern.format_time(out, time);
-        });
-    }
     call.coerce(0, TypeKind::Timestamp);
     return formatted(call,
                      [zone = session_zone(call)](const DatetimePattern& pattern, std::string& out, int64_t instant) {
@@ -67,7 +62,7 @@ ExprPtr parse_by_pattern(Call& call, const Type& type) {
     call.coerce(0, TypeKind::String);
     coerce_pattern(call, Use::Parse);
     const OnError mode = type.is(TypeKind::Time) && !call.name.starts_with("try_") ? OnError::Fail : error_mode(call);
-    const auto parse = [mode, kind = type.kind(), zone = session_zone(call)](Workspace& work, Text text,
+    const auto parse = [mode, kind = type.kind(), zone = session_zone(call)](PatternWorkspace& work, Text text,
                                                                              Text spelling) {
         const DatetimePattern& pattern = work.pattern(spelling, Use::Parse);
         const auto value = kind == TypeKind::Timestamp ? pattern.parse_timestamp(text, zone)
@@ -78,12 +73,21 @@ ExprPtr parse_by_pattern(Call& call, const Type& type) {
              "'{}' does not fit the pattern '{}', or names no real time. Use a try_to_ function to get NULL instead.",
              text, spelling);
     };
-    return fallible(call.kernel(loop_with<Workspace, Text, Text>(parse), type), mode);
+    return fallible(call.kernel(loop_with<PatternWorkspace, Text, Text>(parse), type), mode);
+}
+
+int64_t read_time(Text text) {
+    if (const auto time = parse_time(text)) return *time;
+    fail("CANNOT_PARSE_TIME", "'{}' is not a time such as '09:30:15'. Use try_to_time to get NULL instead.", text);
 }
 
 ExprPtr parse_or_cast(Call& call, const Type& type) {
     const bool is_datetime = call.type(0).is(TypeKind::Date) || call.type(0).is_timestamp();
     const CastMode mode = call.name.starts_with("try_") ? CastMode::Try : CastMode::Explicit;
+    if (call.size() == 1 && type.is(TypeKind::Time) && mode == CastMode::Explicit) {
+        call.coerce(0, TypeKind::String);
+        return fallible(call.kernel(loop<Text>(read_time), type), OnError::Fail);
+    }
     if (call.size() == 2 && !is_datetime) {
         const ExprPtr parsed = parse_by_pattern(call, type.is(TypeKind::Date) ? TypeKind::Timestamp : type);
         return maybe_null(cast(call.context, parsed, type));
@@ -94,6 +98,11 @@ ExprPtr parse_or_cast(Call& call, const Type& type) {
 
 auto reader_of(TypeKind kind) {
     return [kind](Call& call) { return parse_or_cast(call, kind); };
+}
+
+ExprPtr try_to_time(Call& call) {
+    call.display = fmt("try_to_time({})", call_text("to_time", call.arguments));
+    return parse_or_cast(call, TypeKind::Time);
 }
 
 ExprPtr to_timestamp(Call& call) { return parse_or_cast(call, default_timestamp_type(call.context)); }
@@ -112,7 +121,7 @@ ExprPtr unix_timestamp(Call& call) {
 Family datetime_text_family() {
     return {"datetime",
             {
-                {"date_format", "timestamp, pattern", "A date, time or timestamp as text, by a datetime pattern.",
+                {"date_format", "timestamp, pattern", "A date or timestamp as text, by a datetime pattern.",
                  "date_format('2024-02-29', 'EEE d MMM yyyy')", date_format},
                 {"from_unixtime", "seconds[, pattern = 'yyyy-MM-dd HH:mm:ss']",
                  "The time some seconds after 1970, as text.", "from_unixtime(86400)", from_unixtime},
@@ -123,7 +132,7 @@ Family datetime_text_family() {
                 {"to_time", "str[, pattern]", "Reads a time, by a pattern or as a cast does.",
                  "to_time('09.30', 'HH.mm')", reader_of(TypeKind::Time)},
                 {"try_to_time", "str[, pattern]", "`to_time`, or NULL for text that is no time.",
-                 "try_to_time('25:00')", reader_of(TypeKind::Time)},
+                 "try_to_time('25:00')", try_to_time},
                 {"to_timestamp", "str[, pattern]", "Reads a timestamp, by a pattern or as a cast does.",
                  "to_timestamp('2/29/2024 9:30 PM', 'M/d/yyyy h:mm a')", to_timestamp},
                 {"try_to_timestamp", "str[, pattern]", "`to_timestamp`, or NULL for text that is no timestamp.",

@@ -16,12 +16,12 @@ constexpr int kMaxIntDigits = 9;
 constexpr int kMaxLongDigits = 18;
 
 /// The digits that an exact result needs, which may be more than a decimal has.
-struct Digits {
+struct ExactSize {
     int precision;
     int scale;
 };
 
-Digits exact_digits(Operator op, const Type& a, const Type& b) {
+ExactSize exact_digits(Operator op, const Type& a, const Type& b) {
     const int whole_a = a.precision() - a.scale();
     const int whole_b = b.precision() - b.scale();
     const int scale = std::max(a.scale(), b.scale());
@@ -38,7 +38,7 @@ Digits exact_digits(Operator op, const Type& a, const Type& b) {
     }
 }
 
-Type result_type(const Context& context, Operator op, Digits digits) {
+Type result_type(const Context& context, Operator op, ExactSize digits) {
     if (!context.is_set_to("spark.sql.decimalOperations.allowPrecisionLoss", "false"))
         return adjusted_decimal(digits.precision, digits.scale);
     if (op != Operator::Divide) return bounded_decimal(digits.precision, digits.scale);
@@ -157,7 +157,7 @@ ExprPtr bind_exact(const Call& call, const Operation& operation) {
 }  // namespace
 
 ExprPtr bind_decimal_operator(const Call& call, Operator op, OnError mode) {
-    const Digits digits = exact_digits(op, call.type(0), call.type(1));
+    const ExactSize digits = exact_digits(op, call.type(0), call.type(1));
     const Operation operation{op, mode, call.type(0).scale(), call.type(1).scale(),
                               result_type(call.context, op, digits)};
     if (op == Operator::IntegralDivide) {

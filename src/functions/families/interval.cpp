@@ -10,11 +10,9 @@
 namespace lochan::functions {
 namespace {
 
-using Values = std::span<const Value>;
+bool is_any_interval(const Type& type) { return type.is_ansi_interval() || type.is(TypeKind::CalendarInterval); }
 
-bool is_interval(const Type& type) { return type.is_ansi_interval() || type.is(TypeKind::CalendarInterval); }
-
-Value overflowed(OnError mode) {
+Value interval_too_long(OnError mode) {
     if (mode == OnError::Null) return {};
     fail("INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION",
          "The result is too long for an interval. Use smaller operands.");
@@ -27,7 +25,8 @@ Value divided_by_zero(OnError mode) {
 
 Value interval_value(std::optional<Int128> count, const Type& type, OnError mode) {
     const Type storage = type.is(TypeKind::YearMonthInterval) ? TypeKind::Int : TypeKind::Long;
-    return count && wrap_integer(*count, storage) == *count ? Value(static_cast<int64_t>(*count)) : overflowed(mode);
+    return count && wrap_integer(*count, storage) == *count ? Value(static_cast<int64_t>(*count))
+                                                            : interval_too_long(mode);
 }
 
 /// Rounded half up.
@@ -125,9 +124,9 @@ ExprPtr make_ym_interval(Call& call) {
 ExprPtr bind_interval_scaling(Call& call, Operator op, OnError mode) {
     if (op != Operator::Multiply && op != Operator::Divide) return nullptr;
     const bool divide = op == Operator::Divide;
-    if (!divide && !is_interval(call.type(0)) && is_interval(call.type(1)))
+    if (!divide && !is_any_interval(call.type(0)) && is_any_interval(call.type(1)))
         std::swap(call.arguments[0], call.arguments[1]);
-    if (!is_interval(call.type(0))) return nullptr;
+    if (!is_any_interval(call.type(0))) return nullptr;
 
     if (call.type(0).is(TypeKind::CalendarInterval)) {
         show_as(call, divide ? "divide_interval" : "multiply_interval");

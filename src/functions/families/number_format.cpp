@@ -7,8 +7,6 @@
 namespace lochan::functions {
 namespace {
 
-using Values = std::span<const Value>;
-
 /// Java shows at most this many decimal places of a double.
 constexpr int64_t kMaxPlaces = 340;
 

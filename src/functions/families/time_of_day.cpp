@@ -10,8 +10,6 @@
 namespace lochan::functions {
 namespace {
 
-using Text = std::string_view;
-
 void coerce_time(Call& call, size_t index) { call.coerce(index, {Type(TypeKind::Time)}); }
 
 int64_t clock_unit_size(Text name) {

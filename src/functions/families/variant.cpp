@@ -14,7 +14,6 @@
 namespace lochan::functions {
 namespace {
 
-using Values = std::span<const Value>;
 using Shape = VariantView::Kind;
 
 void require_variant(Call& call) {

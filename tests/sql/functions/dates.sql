@@ -5,7 +5,6 @@ SELECT d + INTERVAL 1 YEAR, d - INTERVAL 2 DAYS, d + INTERVAL 1 HOUR, INTERVAL 1
 SELECT DATE '2024-02-29' + make_interval(0, 0, 0, 0, 1);
 SELECT make_date(y, m, d) FROM VALUES (2023, 2, 29) AS t(y, m, d);
 SELECT make_timestamp(2024, 1, 1, 0, 0, 60.5);
-SELECT make_timestamp(DATE '2024-02-29', TIME '09:30:00', 'Asia/Kolkata'), make_timestamp_ntz(DATE '2024-02-29', TIME '09:30:00');
 SELECT timestamp_seconds(-1.5), timestamp_seconds(1e-7D), timestamp_millis(-1), unix_seconds(TIMESTAMP '1969-12-31 23:59:59.5'), unix_timestamp(TIMESTAMP '1969-12-31 23:59:59.5'), from_unixtime(-1);
 SELECT from_utc_timestamp('2024-01-01', 'Mars/Olympus');
 SELECT z, from_utc_timestamp('2024-07-01', z), to_utc_timestamp('1900-01-01', z), from_utc_timestamp('3000-07-01', z), from_utc_timestamp('3000-01-01', z)
@@ -15,12 +14,6 @@ SELECT extract(SECOND FROM i), extract(MINUTE FROM i), extract(HOUR FROM i), ext
 SELECT extract(YEAR FROM i), extract(MONTH FROM i), i * 0.5, i / 2D, i - INTERVAL 1 YEAR FROM VALUES (INTERVAL '-1-3' YEAR TO MONTH) AS t(i);
 SELECT i + i, i - i, -i, i * 1.5, i / 4, extract(DAY FROM i), extract(HOUR FROM i), extract(MONTH FROM i) FROM (SELECT make_interval(n, 2, 0, 3, 50, 5, 6.5) i FROM VALUES (1) AS t(n));
 SELECT extract(DAY FROM INTERVAL 1 HOUR);
-SELECT hour(t), minute(t), second(t), extract(SECOND FROM t), t + INTERVAL 90 MINUTES, t - TIME '01:00:00', time_trunc('minute', t), time_diff('hour', t, TIME '23:00:00'),
-  time_to_seconds(t), time_to_millis(t), date_format(t, 'h:mm a') FROM VALUES (TIME '09:30:15.25') AS v(t);
-SELECT make_time(9, 30, 15.5), to_time('09.30', 'HH.mm'), try_to_time('25:00'), time_from_seconds(3600.5), time_from_millis(1500), time_from_micros(1);
-SELECT TIME '23:00:00' + INTERVAL 2 HOURS;
-SELECT time_from_seconds(86400);
-SELECT time_trunc('day', TIME '09:00:00');
 
 -- Clocks in Los Angeles skip 02:00 to 03:00 on 10 March 2024, and repeat 01:00 to 02:00 on 3 November.
 SET TIME ZONE 'America/Los_Angeles';

@@ -1,0 +1,47 @@
+#include "functions/decimal.h"
+
+#include <gtest/gtest.h>
+
+#include "functions/cast.h"
+#include "functions/registry.h"
+#include "plan/build.h"
+#include "random_values.h"
+
+namespace lochan::functions {
+namespace {
+
+TEST(Decimal, QuotientAndRemainderRebuildTheDividend) {
+    lochan::testing::RandomValues random(5);
+    const Type whole = Type::decimal(38, 0);
+    for (int i = 0; i < 3000; ++i) {
+        const Value left = random.value(whole);
+        const Value right = random.value(whole);
+        if (left.is_null() || right.is_null() || right.as_decimal() == 0) continue;
+        // Equal scales cancel, but send the work through 256 bits.
+        const int scale = static_cast<int>(random.below(39));
+        const Decimal a{left.as_decimal(), scale};
+        const Decimal b{right.as_decimal(), scale};
+        const Type scaled = Type::decimal(38, scale);
+        const Int128 quotient = divide_decimals(a, b, whole, Rounding::Down).value();
+        const Int128 product = multiply_decimals({quotient, 0}, b, scaled).value();
+        ASSERT_TRUE(add_decimals({product, scale}, {decimal_remainder(a, b, scaled).value(), scale}, scaled) ==
+                    a.unscaled);
+        ASSERT_TRUE(multiply_decimals(a, {kPowersOfTen[37], 37}, scaled) == a.unscaled);
+        ASSERT_TRUE(divide_decimals(a, {kPowersOfTen[37], 37}, scaled) == a.unscaled);
+    }
+}
+
+TEST(Binding, AComparisonWithAConstantKeepsItsColumnBare) {
+    const Context context;
+    const ExprPtr column = resolved::column(resolved::new_column_id(), {"price", Type::decimal(15, 2)});
+    const ExprPtr limit =
+        bind(context, "-", {literal(int64_t{100}, TypeKind::Long), literal(Int128{5}, Type::decimal(1, 1))});
+    const ExprPtr test = bind(context, "<", {column, limit});
+    EXPECT_EQ(test->op, resolved::Op::Less);
+    EXPECT_NE(test->children[0]->as<resolved::Column>(), nullptr);
+    ASSERT_NE(test->children[1]->as<resolved::Literal>(), nullptr);
+    EXPECT_TRUE(test->children[1]->as<resolved::Literal>()->value == Value(Int128{9950}));
+}
+
+}  // namespace
+}  // namespace lochan::functions
