@@ -148,7 +148,10 @@ ExprPtr get_element(const ExprPtr& array, const ExprPtr& index, Counting countin
         const ExprPtr position = resolved::kernel(loop<int32_t, int64_t>(locate), {index, size}, TypeKind::Long);
         return native("list_extract($0, $1)", {list, position}, array->type.element());
     });
-    return resolved::with_nullable(element, !is_surely_present(array, index, counting));
+    return resolved::with(element, [&](resolved::Expr& expr) {
+        expr.nullable = !is_surely_present(array, index, counting);
+        expr.can_fail = strict;
+    });
 }
 
 ExprPtr get_map_value(const ExprPtr& map, const ExprPtr& key) {
