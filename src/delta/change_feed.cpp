@@ -135,7 +135,8 @@ private:
     SnapshotPtr previous_;
 };
 
-void require_feed(const Definition& at_version, int64_t version, const Definition& shown) {
+void require_feed(const Definition& at_version, int64_t version, const Definition& shown,
+                  std::string_view mismatch_class) {
     if (!at_version.has_change_feed()) {
         fail("DELTA_MISSING_CHANGE_DATA",
              "Version {} recorded no changes. They are recorded once the table property 'delta.enableChangeDataFeed' "
@@ -144,7 +145,7 @@ void require_feed(const Definition& at_version, int64_t version, const Definitio
     }
     if (!is_readable_as(at_version.schema(), shown.schema()) ||
         at_version.action.partition_columns != shown.action.partition_columns) {
-        fail("DELTA_CHANGE_DATA_FEED_INCOMPATIBLE_DATA_SCHEMA",
+        fail(mismatch_class,
              "Columns were dropped, renamed or retyped after version {}. Read the changes before and after that apart.",
              version);
     }
@@ -167,14 +168,24 @@ table::ChangeFeed read_change_feed(Log& log, VersionBound first_bound, std::opti
     }
     const int64_t last = std::min(asked_last, latest->version());
     const SnapshotPtr shown = latest->definition().mapping == Mapping::None ? latest : log.at_version(last);
-    require_feed(log.at_version(first)->definition(), first, shown->definition());
+    std::vector<Actions> commits;
+    for (int64_t version = first; version <= last; ++version) {
+        if (!timeline.listing().commits.contains(version)) {
+            fail("DELTA_MISSING_CHANGE_DATA", "The log no longer holds version {}. Start at {} or later.", version,
+                 timeline.listing().earliest_version() + 1);
+        }
+        commits.push_back(read_commit(site, version));
+        if (const auto& metadata = commits.back().metadata) {
+            require_feed({shown->definition().protocol, *metadata, {}}, version, shown->definition(),
+                         "DELTA_CHANGE_DATA_FEED_INCOMPATIBLE_SCHEMA_CHANGE");
+        }
+    }
+    require_feed(log.at_version(first)->definition(), first, shown->definition(),
+                 "DELTA_CHANGE_DATA_FEED_INCOMPATIBLE_DATA_SCHEMA");
 
     FeedScan feed(log, *shown);
     for (int64_t version = first; version <= last; ++version) {
-        const Actions actions = read_commit(site, version);
-        if (actions.metadata)
-            require_feed({shown->definition().protocol, *actions.metadata, {}}, version, shown->definition());
-        feed.add_commit(actions, version, timeline.time_of(version));
+        feed.add_commit(commits[static_cast<size_t>(version - first)], version, timeline.time_of(version));
     }
     return {feed.scan().columns, [site = log.site(), scan = feed.scan()](engine::Query& query) {
                 return parquet::scan_sql(query, site->storage(), scan);

@@ -41,7 +41,7 @@ bool has_fields_beyond(const Type& stored, const Type& current) {
     return false;
 }
 
-Value or_null(const std::optional<int64_t>& number) { return number ? Value(*number) : Value(); }
+Value number_or_null(const std::optional<int64_t>& number) { return number ? Value(*number) : Value(); }
 
 }  // namespace
 
@@ -148,8 +148,8 @@ std::string Snapshot::scan_with_lineage(engine::Query& query, const table::ScanR
     scan.with_position = true;
     for (size_t i = 0; i < scan.files.size(); ++i) {
         const FileAction& action = as_live_file(*request.files[i]).action;
-        scan.files[i].constants[count + 2] = or_null(action.base_row_id);
-        scan.files[i].constants[count + 3] = or_null(action.default_row_version);
+        scan.files[i].constants[count + 2] = number_or_null(action.base_row_id);
+        scan.files[i].constants[count + 3] = number_or_null(action.default_row_version);
     }
     std::vector<std::string> outputs;
     outputs.reserve(count + 4);

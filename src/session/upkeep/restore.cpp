@@ -28,7 +28,7 @@ table::Files missing_from(const table::Files& others, table::Files files) {
     return files;
 }
 
-int64_t size_of(const table::Files& files) { return static_cast<int64_t>(table::total_size(files)); }
+int64_t bytes_in(const table::Files& files) { return static_cast<int64_t>(table::total_size(files)); }
 
 }  // namespace
 
@@ -53,18 +53,18 @@ Result run(Execution& execution, const plan::Restore& restore) {
     transaction->reset_to(*target);
     execution.commit(*transaction, {"RESTORE",
                                     parameters,
-                                    {{"tableSizeAfterRestore", size_of(after)},
+                                    {{"tableSizeAfterRestore", bytes_in(after)},
                                      {"numOfFilesAfterRestore", std::ssize(after)},
                                      {"numRemovedFiles", std::ssize(removed)},
                                      {"numRestoredFiles", std::ssize(restored)},
-                                     {"removedFilesSize", size_of(removed)},
-                                     {"restoredFilesSize", size_of(restored)}}});
-    return counts_result({{"table_size_after_restore", size_of(after)},
+                                     {"removedFilesSize", bytes_in(removed)},
+                                     {"restoredFilesSize", bytes_in(restored)}}});
+    return counts_result({{"table_size_after_restore", bytes_in(after)},
                           {"num_of_files_after_restore", std::ssize(after)},
                           {"num_removed_files", std::ssize(removed)},
                           {"num_restored_files", std::ssize(restored)},
-                          {"removed_files_size", size_of(removed)},
-                          {"restored_files_size", size_of(restored)}});
+                          {"removed_files_size", bytes_in(removed)},
+                          {"restored_files_size", bytes_in(restored)}});
 }
 
 }  // namespace lochan::session
