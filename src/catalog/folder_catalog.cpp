@@ -85,14 +85,22 @@ public:
 
     void drop_schema(const Name& schema) override {
         ensure(is_reachable(schema) && !schema.empty(), "only a schema that was found is dropped");
-        discard(schema_path(schema));
+        const std::string path = schema_path(schema);
+        for (const storage::Entry& file : storage_.list_recursively(path)) {
+            const std::string_view inside = std::string_view(file.path).substr(path.size() + 1);
+            const size_t slash = inside.find('/');
+            if (inside.starts_with('.') || (slash != std::string::npos && is_leftover(inside.substr(slash + 1)))) continue;
+            fail("SCHEMA_NOT_EMPTY", "The schema's folder holds {}, which belongs to no table. Move or delete it first.",
+                 file.path);
+        }
+        discard(path);
     }
 
     std::vector<Listed> list(const Name& schema, Shelf shelf) override {
         if (!is_reachable(schema)) return {};
         std::map<std::string, Kind> found;
         if (shelf == Shelf::Relations) {
-            for (const storage::Entry& child : storage_.list(schema_path(schema))) {
+            for (const storage::Entry& child : storage_.list(tables_path(schema))) {
                 const std::string name = last_part(child.path);
                 if (child.is_folder && is_safe(name) && detect_table(folder_.formats, child.path)) {
                     found[name] = Kind::Table;
@@ -251,9 +259,16 @@ private:
         return fmt("{}/{}{}", shelf_path(schema, shelf), ascii_lower(name), kRecordSuffix);
     }
 
+    /// A schema made with LOCATION keeps its tables there.
+    std::string tables_path(const Name& schema) {
+        const auto text = read_if_present(schema_record(schema));
+        const std::string location = text ? decode_schema(*text, schema_record(schema)).location : "";
+        return location.empty() ? schema_path(schema) : location;
+    }
+
     std::string data_path(const Name& schema, const std::string& name, Shelf shelf) {
         if (shelf != Shelf::Relations) return shelf_path(schema, shelf) + "/" + ascii_lower(name);
-        return child_path(schema_path(schema), name);
+        return child_path(tables_path(schema), name);
     }
 
     std::optional<std::string> read_if_present(const std::string& path) {
@@ -269,7 +284,7 @@ private:
     /// Moves a folder out of sight first, so that nobody finds half of it.
     void discard(const std::string& path) {
         if (!storage_.stat(path)) return;
-        const std::string trash = fmt("{}/.lochan/dropped/{}", folder_.root, random_uuid());
+        const std::string trash = fmt("{}/.dropped-{}", path.substr(0, path.rfind('/')), random_uuid());
         storage_.rename(path, trash);
         storage_.remove_recursively(trash);
     }

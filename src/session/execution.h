@@ -63,7 +63,9 @@ public:
     storage::Storage& storage() const;
     std::optional<std::string> setting(std::string_view key) const;
     bool flag(std::string_view key, bool otherwise = false) const;
+    void warn(const std::string& message) const;
     sql::ParseOptions parse_options();
+    std::shared_ptr<const plan::Statement> parse(std::string_view text, const Parameters& parameters = {});
 
     // Names (names.cpp).
 
@@ -159,5 +161,8 @@ private:
     bool used_temporary_function_ = false;
     bool used_variable_ = false;
 };
+
+/// The name for what `load(path)` or `save(path)` was given. Iceberg takes a table's name there too.
+Name table_name_for_path(Execution& execution, const std::string& format, const std::string& path);
 
 }  // namespace lochan::session

@@ -121,13 +121,15 @@ public:
 
     /// Runs one statement. An error shows its spot in `text`, whose first line has the number `first_line`.
     Result sql(std::string_view text, const Parameters& parameters = {}, uint32_t first_line = 1);
-    Result execute(const plan::Statement& statement, const Parameters& parameters = {});
-    Result query(const plan::Relation& relation, const Parameters& parameters = {});
+    /// Parses with this session's settings and variables, and runs nothing.
+    std::shared_ptr<const plan::Statement> parse(std::string_view text, const Parameters& parameters = {});
+    Result execute(const plan::Statement& statement);
+    Result query(const plan::Relation& relation);
     void write(const Write& write);
 
     /// Resolves a relation without running it.
-    std::shared_ptr<const resolved::Plan> analyze(const plan::Relation& relation, const Parameters& parameters = {});
-    Schema schema_of(const plan::Relation& relation, const Parameters& parameters = {});
+    std::shared_ptr<const resolved::Plan> analyze(const plan::Relation& relation);
+    Schema schema_of(const plan::Relation& relation);
     std::string explain(const plan::Relation& relation);
     /// Runs a relation now, and gives one that stands for its rows, with the same names and qualifiers.
     RelationPtr cache(const plan::Relation& relation);

@@ -17,13 +17,10 @@ std::string canonical_catalog_name(std::string_view name) {
 
 State::State(Session::Config config)
     : storage(config.storage ? std::move(config.storage) : storage::local_storage()),
-      initial_lake_(absolute_path(config.lake)),
-      warn_(std::move(config.warn)) {
+      warn(std::move(config.warn)),
+      initial_lake_(absolute_path(config.lake)) {
+    if (!warn) warn = [](const std::string&) {};
     formats.push_back(delta::make_format(table_context()));
-}
-
-void State::warn(const std::string& message) const {
-    if (warn_) warn_(message);
 }
 
 std::optional<std::string> State::setting(std::string_view key) const {

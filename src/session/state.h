@@ -44,6 +44,8 @@ public:
     explicit State(Session::Config config);
 
     std::shared_ptr<storage::Storage> storage;
+    /// Never empty.
+    std::function<void(const std::string& message)> warn;
     engine::Engine engine;
     Settings settings;
     /// Delta Lake first.
@@ -53,7 +55,6 @@ public:
     Registry<functions::Function> client_functions;
     Registry<analyzer::SqlFunction> sql_functions;
 
-    void warn(const std::string& message) const;
     /// With the lake's folder among the settings.
     std::optional<std::string> setting(std::string_view key) const;
     /// What a table format needs of this session.
@@ -81,7 +82,6 @@ private:
     catalog::CatalogPtr open_configured_catalog(const std::string& name);
 
     std::string initial_lake_;
-    std::function<void(const std::string&)> warn_;
 
     mutable std::mutex mutex_;
     Name scope_;

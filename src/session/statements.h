@@ -54,6 +54,9 @@ Result run(Execution& execution, const plan::Show& show);
 Result run(Execution& execution, const plan::Describe& describe);
 Result run(Execution& execution, const plan::ListFiles& list);
 
+// iceberg/
+Result run(Execution& execution, const plan::CallProcedure& call);
+
 // upkeep/
 Result run(Execution& execution, const plan::CloneTable& clone);
 Result run(Execution& execution, const plan::Optimize& optimize);

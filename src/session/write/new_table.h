@@ -17,6 +17,7 @@ struct NewTable {
     std::optional<std::string> location;
     /// The table that the name stands for now.
     std::optional<Object> existing;
+    bool may_replace = false;
 };
 
 /// Checks the name against `mode`. Nothing if IF NOT EXISTS leaves nothing to do. `format` may be empty, for that of

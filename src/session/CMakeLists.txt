@@ -1,0 +1,1 @@
+lochan_part(session USES analyzer lower sql catalog delta files)

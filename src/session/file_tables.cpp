@@ -1,0 +1,96 @@
+#include "session/file_tables.h"
+
+#include <algorithm>
+#include <array>
+
+#include "functions/to_text.h"
+#include "plan/resolved_build.h"
+#include "session/paths.h"
+#include "session/state.h"
+#include "sql/parser.h"
+
+namespace lochan::session {
+namespace {
+
+constexpr auto kOtherFormats = std::to_array<std::string_view>(
+    {"avro", "binaryfile", "hive", "hudi", "iceberg", "image", "jdbc", "kafka", "libsvm", "orc", "xml"});
+
+Options merged(Options options, const Options& overriding) {
+    for (const auto& [key, value] : overriding) options[key] = value;
+    return options;
+}
+
+/// An overwrite empties its folder, which must not take a lake or a table's history with it.
+void require_replaceable(Execution& execution, const std::string& folder) {
+    if (is_within(execution.state().lake(), folder)) {
+        fail("UNSUPPORTED_OVERWRITE.PATH", "Overwriting {} would remove the lake {}. Write to another folder.", folder,
+             execution.state().lake());
+    }
+}
+
+}  // namespace
+
+files::Format require_file_format(const std::string& name) {
+    if (const auto format = files::find_format(name)) return *format;
+    if (std::ranges::find(kOtherFormats, ascii_lower(name)) != kOtherFormats.end()) refuse("the format " + name);
+    fail("DATA_SOURCE_NOT_FOUND", "There is no format {}. Use delta, iceberg, parquet, csv, json or text.", name);
+}
+
+resolved::DataSourcePtr open_files(Execution& execution, files::Read read) {
+    for (std::string& path : read.paths) path = execution.resolve_path(path);
+    if (const auto base = lookup(read.options, "basePath")) read.options["basePath"] = execution.resolve_path(*base);
+    read.time_zone = execution.context().time_zone;
+    read.setting = execution.context().setting;
+    read.warn = execution.state().warn;
+    return files::open(execution.state().storage, std::move(read));
+}
+
+resolved::DataSourcePtr open_file_table(Execution& execution, const catalog::Entry& table, const Options& options) {
+    files::Read read{.format = require_file_format(table.format), .paths = {table.location}};
+    read.options = merged(table.options, options);
+    if (!table.schema.empty()) {
+        read.schema = table.schema;
+        read.is_table = true;
+        read.partition_columns = table.partition_columns;
+    }
+    return open_files(execution, std::move(read));
+}
+
+resolved::PlanPtr read_files(Execution& execution, const std::vector<analyzer::Constant>& arguments) {
+    files::Read read{.standard_defaults = true};
+    for (const analyzer::Constant& argument : arguments) {
+        std::string text = functions::to_text(argument.value, argument.type);
+        if (argument.name.empty() || equals_ignore_case(argument.name, "path")) {
+            read.paths.push_back(std::move(text));
+        } else if (equals_ignore_case(argument.name, "schema")) {
+            read.schema = sql::parse_schema(text);
+        } else {
+            read.options[argument.name] = std::move(text);
+        }
+    }
+    if (read.paths.size() != 1) {
+        fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "read_files takes one path, then options as name => value.");
+    }
+    return resolved::scan(open_files(execution, std::move(read)));
+}
+
+files::Write file_table_write(const catalog::Entry& table, const Options& options) {
+    return {.format = require_file_format(table.format),
+            .folder = table.location,
+            .partition_columns = table.partition_columns,
+            .options = merged(table.options, options)};
+}
+
+files::Written write_files(Execution& execution, const resolved::PlanPtr& rows, files::Write write) {
+    if (write.mode != files::WriteMode::Append) require_replaceable(execution, write.folder);
+    if (write.schema.empty()) write.schema = rows->schema();
+    write.time_zone = execution.context().time_zone;
+    write.options.emplace("maxRecordsPerFile", *execution.setting("spark.sql.files.maxRecordsPerFile"));
+    if (const auto codec = execution.setting("spark.sql.parquet.compression.codec");
+        codec && write.format == files::Format::Parquet) {
+        write.options.emplace("compression", *codec);
+    }
+    return files::write(execution.storage(), *execution.run(rows), write);
+}
+
+}  // namespace lochan::session

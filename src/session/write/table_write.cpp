@@ -1,0 +1,206 @@
+#include "session/write/table_write.h"
+
+#include <algorithm>
+#include <set>
+
+#include "plan/build.h"
+#include "session/change/row_changes.h"
+#include "session/define/columns.h"
+#include "session/expressions.h"
+#include "session/file_tables.h"
+#include "session/results.h"
+#include "session/settings.h"
+
+namespace lochan::session {
+namespace {
+
+using Mode = TableWrite::Mode;
+using resolved::PlanPtr;
+using table::Predicate;
+
+struct TransactionId {
+    std::string application;
+    int64_t version;
+};
+
+std::optional<TransactionId> transaction_id(Execution& execution, const Options& options) {
+    const auto value = [&](const std::string& key) {
+        const auto option = lookup(options, key);
+        return option ? option : execution.setting("spark.databricks.delta.write." + key);
+    };
+    const auto application = value("txnAppId");
+    const auto version = value("txnVersion");
+    if (application.has_value() != version.has_value()) {
+        fail("DELTA_INVALID_IDEMPOTENT_WRITES_OPTIONS", "Give both of txnAppId and txnVersion, or neither.");
+    }
+    if (!application) return std::nullopt;
+    return TransactionId{*application, parse_int_option("txnVersion", *version)};
+}
+
+table::Files write_rows(Execution& execution, table::Transaction& transaction, const Destination& destination,
+                        const PlanPtr& rows, const Options& options) {
+    table::WriteOptions write_options;
+    if (const int64_t most = lookup_int(options, "maxRecordsPerFile", 0); most > 0) write_options.max_file_rows = most;
+    table::Files written = transaction.write(*execution.run(rows), write_options);
+    destination.record_identities(transaction);
+    return written;
+}
+
+/// Adds what every write records, and gives the number of rows.
+int64_t finish(Execution& execution, table::Transaction& transaction, const table::Files& written,
+               const Options& options, table::Operation operation, bool changes_metadata) {
+    const table::Totals totals = transaction.totals();
+    const auto rows = static_cast<int64_t>(table::total_live_rows(written).value_or(0));
+    operation.metrics.insert({{"numFiles", totals.added_files}, {"numOutputRows", totals.added_rows},
+                              {"numOutputBytes", totals.added_bytes}});
+    if (totals.removed_files > 0 || lookup(operation.parameters, "mode") == "Overwrite") {
+        operation.metrics.insert({{"numRemovedFiles", totals.removed_files}, {"numRemovedBytes", totals.removed_bytes}});
+    }
+    operation.user_metadata = lookup(options, "userMetadata");
+    const auto id = transaction_id(execution, options);
+    if (id) transaction.set_transaction_id(id->application, id->version);
+    if (changes_metadata || id || is_worth_committing(transaction)) execution.commit(transaction, std::move(operation));
+    return rows;
+}
+
+/// A filter that every file in the partitions of `files` passes.
+Predicate partitions_filter(const table::Metadata& metadata, const table::Files& files) {
+    std::vector<Predicate> parts;
+    for (size_t i = 0; i < metadata.partitioning.size(); ++i) {
+        if (metadata.partitioning[i].transform != table::Transform::Identity) continue;
+        const table::ColumnPath column = require_path(metadata.schema, metadata.partitioning[i].source);
+        std::set<Value> values;
+        for (const table::FilePtr& file : files) values.insert(file->partition.at(i));
+        std::vector<Predicate> choices;
+        if (values.erase(Value()) != 0) choices.push_back({Predicate::Kind::IsNull, column});
+        if (!values.empty()) choices.push_back(Predicate::in(column, {values.begin(), values.end()}));
+        parts.push_back(Predicate::any_of(std::move(choices)));
+    }
+    return Predicate::all_of(std::move(parts));
+}
+
+void remove_partitions(table::Transaction& transaction, const table::Files& written) {
+    if (written.empty()) return;
+    std::set<std::pair<int32_t, Row>> partitions;
+    for (const table::FilePtr& file : written) partitions.emplace(file->partitioning_id, file->partition);
+    table::Files replaced = transaction.read_files(partitions_filter(transaction.metadata(), written));
+    if (!transaction.metadata().partitioning.empty()) {
+        std::erase_if(replaced, [&](const auto& file) { return !partitions.contains({file->partitioning_id, file->partition}); });
+    }
+    transaction.remove(replaced);
+}
+
+/// Once a commit has any change rows, it must have them all.
+void add_inserts_to_feed(Execution& execution, table::Transaction& transaction, const table::Files& written) {
+    if (transaction.totals().change_files == 0 || written.empty()) return;
+    const PlanPtr scan = scan_files(transaction.snapshot(), written).plan;
+    resolved::Exprs values = resolved::columns(scan->output);
+    values.push_back(resolved::constant("insert", TypeKind::String));
+    transaction.write_changes(*execution.run(project_values(scan, values)));
+}
+
+int64_t write_file_table(Execution& execution, const Object& object, const PlanPtr& data, const TableWrite& write) {
+    Destination destination(execution, object.name, object.entry.format, metadata_of(execution, object));
+    fitting_schema(destination, data->schema(), {write.matching}, false);
+    if (write.mode == Mode::OverwriteWhere) execution.open_table(object, "overwriting by a condition");
+    files::Write files = file_table_write(object.entry, write.options);
+    files.static_partition = write.static_partition;
+    if (write.mode == Mode::Overwrite) files.mode = files::WriteMode::Overwrite;
+    if (write.mode == Mode::OverwritePartitions) files.mode = files::WriteMode::OverwritePartitions;
+    const PlanPtr rows = destination.checked(destination.complete(data, write.matching));
+    return static_cast<int64_t>(write_files(execution, rows, std::move(files)).rows);
+}
+
+table::Operation operation_of(const TableWrite& write) {
+    table::Operation operation = write.operation.value_or(table::Operation{"WRITE"});
+    if (operation.name == "WRITE") {
+        operation.parameters.insert({{"mode", write.mode == Mode::Append ? "Append" : "Overwrite"}, {"partitionBy", "[]"}});
+    }
+    if (write.mode == Mode::OverwriteWhere) operation.parameters["predicate"] = write.condition_text;
+    if (write.mode == Mode::OverwritePartitions) operation.parameters["isDynamicPartitionOverwrite"] = "true";
+    return operation;
+}
+
+}  // namespace
+
+bool wants_evolution(Execution& execution, const Options& options) {
+    return lookup_bool(options, "mergeSchema", lookup_bool(options, "merge-schema", execution.flag(kMergeSchemaSetting)));
+}
+
+bool allows_widening(const table::Snapshot& snapshot) {
+    return snapshot.format() != "delta" || lookup_bool(snapshot.metadata().properties, "delta.enableTypeWidening", false);
+}
+
+bool wants_dynamic_overwrite(Execution& execution, const Options& options) {
+    const std::string mode = lookup(options, "partitionOverwriteMode")
+                                 .value_or(lookup(options, "overwrite-mode").value_or(*execution.setting(kOverwriteModeSetting)));
+    if (!equals_ignore_case(mode, "dynamic") && !equals_ignore_case(mode, "static")) {
+        fail("DELTA_ILLEGAL_OPTION", "partitionOverwriteMode must be static or dynamic, not '{}'.", mode);
+    }
+    return equals_ignore_case(mode, "dynamic");
+}
+
+Schema fitting_schema(const Destination& table, const Schema& data, const Evolution& evolution, bool evolves) {
+    require_distinct_names(data);
+    Schema evolved = evolved_schema(table.schema(), data, evolution);
+    if (evolves || same_columns(evolved, table.schema())) return evolved;
+    fail(table.error_class("DELTA_METADATA_MISMATCH", "INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_COLUMNS"),
+         "A schema mismatch: the data does not fit {}.\n  Table: {}\n  Data:  {}\nTo add columns, use the option "
+         "mergeSchema or ALTER TABLE ... ADD COLUMNS. To replace them, overwrite with the option overwriteSchema.",
+         quote_name(table.name()), columns_text(table.schema()), columns_text(data));
+}
+
+int64_t write_table(Execution& execution, const Object& object, const PlanPtr& data, const TableWrite& write) {
+    if (object.entry.kind == catalog::Kind::FileTable) return write_file_table(execution, object, data, write);
+    const OpenTable table = execution.open_table(object, "INSERT");
+    const std::string format(table.snapshot->format());
+    if (const auto id = transaction_id(execution, write.options)) {
+        if (const auto seen = table.snapshot->transaction_id(id->application); seen && *seen >= id->version) return 0;
+    }
+
+    const auto transaction = table.table->begin(table.snapshot);
+    table::Metadata metadata = transaction->metadata();
+    const bool evolves = write.evolves || wants_evolution(execution, write.options);
+    const Evolution evolution{write.matching, write.casts, evolves && allows_widening(*table.snapshot)};
+    Schema schema = fitting_schema({execution, table.name, format, metadata}, data->schema(), evolution, evolves);
+    const bool changes_schema = !same_columns(schema, metadata.schema);
+    if (changes_schema) {
+        metadata.schema = std::move(schema);
+        transaction->set_metadata(std::move(metadata));
+    }
+
+    Destination destination(execution, table.name, format, transaction->metadata());
+    const PlanPtr rows = destination.complete(data, write.matching);
+    std::vector<Destination::Check> checks;
+    if (write.mode == Mode::OverwriteWhere && destination.is_delta() &&
+        execution.flag("spark.databricks.delta.replaceWhere.constraintCheck.enabled", true)) {
+        checks.push_back({analyzer::resolve_condition(*write.condition, resolved::alias(rows, table.name), execution),
+                          "DELTA_REPLACE_WHERE_MISMATCH",
+                          fmt("Each row that replaces those with {} must meet that condition.", write.condition_text)});
+    }
+    const table::Files written =
+        write_rows(execution, *transaction, destination, destination.checked(rows, std::move(checks)), write.options);
+
+    table::Operation operation = operation_of(write);
+    if (write.mode == Mode::Overwrite) transaction->remove(transaction->read_files({}));
+    if (write.mode == Mode::OverwritePartitions) remove_partitions(*transaction, written);
+    if (write.mode == Mode::OverwriteWhere) {
+        const ChangeCounts counts = delete_rows(execution, *transaction, {table.name}, write.condition);
+        add_inserts_to_feed(execution, *transaction, written);
+        operation.metrics = {{"numDeletedRows", counts.by_clause.front()}, {"numCopiedRows", counts.copied},
+                             {"numAddedChangeFiles", transaction->totals().change_files}};
+    }
+    transaction->add(written);
+    return finish(execution, *transaction, written, write.options, std::move(operation), changes_schema);
+}
+
+int64_t fill_new_table(Execution& execution, table::Transaction& transaction, const Name& name, const PlanPtr& data,
+                       const Options& options, table::Operation operation) {
+    Destination destination(execution, name, std::string(transaction.snapshot()->format()), transaction.metadata());
+    const PlanPtr rows = destination.checked(destination.complete(data, Matching::ByName));
+    const table::Files written = write_rows(execution, transaction, destination, rows, options);
+    transaction.add(written);
+    return finish(execution, transaction, written, options, std::move(operation), true);
+}
+
+}  // namespace lochan::session
