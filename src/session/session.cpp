@@ -107,6 +107,15 @@ bool Session::drop_temporary_view(const std::string& name, bool global) {
     return (global ? state_->global_views() : state_->views).erase(name);
 }
 
+RelationPtr Session::capture_views(const RelationPtr& relation) {
+    Execution execution(*state_);
+    return session::capture_views(execution, relation);
+}
+
+bool Session::is_cached(const Name& name) {
+    return state_->cached.find(quote_name(Execution(*state_).require(name).name)) != nullptr;
+}
+
 void Session::register_function(const std::string& name, std::shared_ptr<const functions::Function> function) {
     state_->client_functions.put(name, std::move(function));
 }

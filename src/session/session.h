@@ -147,6 +147,10 @@ public:
     void create_temporary_view(const std::string& name, RelationPtr query, bool replace, bool global = false);
     /// False if there was none.
     bool drop_temporary_view(const std::string& name, bool global = false);
+    /// The same relation with the present definition in place of each temporary view that it names.
+    RelationPtr capture_views(const RelationPtr& relation);
+    /// Whether CACHE TABLE was run for this table or view.
+    bool is_cached(const Name& name);
     /// It goes before a built-in function of that name.
     void register_function(const std::string& name, std::shared_ptr<const functions::Function> function);
 

@@ -52,6 +52,8 @@ public:
     catalog::Formats formats;
     Registry<TemporaryView> views;
     Registry<Variable> variables;
+    /// The quoted full names that CACHE TABLE was given.
+    Registry<bool> cached;
     Registry<functions::Function> client_functions;
     Registry<analyzer::SqlFunction> sql_functions;
 

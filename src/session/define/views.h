@@ -7,6 +7,9 @@ namespace lochan::session {
 /// A view's query as it resolves now, under the view's column names and types. `execution` is the view's own.
 resolved::PlanPtr analyze_view(Execution& execution, const Object& view);
 
+/// See `Session::capture_views`.
+RelationPtr capture_views(Execution& execution, const RelationPtr& relation);
+
 /// Lists anew the files of a temporary view that reads plain files.
 void refresh_view(Execution& execution, const Object& view);
 

@@ -185,7 +185,7 @@ int64_t write_table(Execution& execution, const Object& object, const PlanPtr& d
     if (write.mode == Mode::Overwrite) transaction->remove(transaction->read_files({}));
     if (write.mode == Mode::OverwritePartitions) remove_partitions(*transaction, written);
     if (write.mode == Mode::OverwriteWhere) {
-        const ChangeCounts counts = delete_rows(execution, *transaction, {table.name}, write.condition);
+        const ChangeCounts counts = delete_rows(execution, *transaction, table.name, write.condition);
         add_inserts_to_feed(execution, *transaction, written);
         operation.metrics = {{"numDeletedRows", counts.by_clause.front()}, {"numCopiedRows", counts.copied},
                              {"numAddedChangeFiles", transaction->totals().change_files}};
