@@ -28,6 +28,8 @@ struct TableRequest {
     /// TIMESTAMP AS OF, in microseconds since 1970.
     std::optional<int64_t> timestamp;
     Options options;
+    /// See `plan::TableName::captured`.
+    std::shared_ptr<const void> captured;
 };
 
 /// `spark.read.format(format).load(paths)`.

@@ -33,6 +33,8 @@ struct TableName {
     TimeTravel as_of;
     /// `STREAM t` or `readStream`.
     bool streaming = false;
+    /// The session's own: the temporary view that the name stood for when a DataFrame was made of it.
+    std::shared_ptr<const void> captured;
 };
 
 /// `range(10)`, `explode(...)`, `table_changes(...)`. Arguments may be NamedArguments.

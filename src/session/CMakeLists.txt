@@ -1,1 +1,1 @@
-lochan_part(session USES analyzer lower sql catalog delta files)
+lochan_part(session USES analyzer lower sql catalog delta files LIBRARIES utf8proc)

@@ -99,6 +99,10 @@ ExprPtr structure_of(Exprs fields, const Type& type) {
     return native("struct_pack(" + join(slots, ", ") + ")", std::move(fields), resolved::without_string_limits(type));
 }
 
+ExprPtr aggregate(std::string function, ExprPtr value, Type result) {
+    return std::make_shared<resolved::Expr>(resolved::Expr{resolved::Aggregate{std::move(function)}, {std::move(value)}, std::move(result)});
+}
+
 std::vector<resolved::NamedValue> named_columns(const resolved::PlanPtr& plan) {
     std::vector<resolved::NamedValue> values;
     for (const resolved::Attribute& attribute : plan->output) {

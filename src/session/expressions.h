@@ -30,6 +30,9 @@ resolved::ExprPtr first_of(const std::vector<Branch>& branches, resolved::ExprPt
 resolved::ExprPtr field_of(const resolved::ExprPtr& structure, size_t index);
 resolved::ExprPtr structure_of(resolved::Exprs fields, const Type& type);
 
+/// One of the engine's own, for `resolved::group`.
+resolved::ExprPtr aggregate(std::string function, resolved::ExprPtr value, Type result);
+
 /// The plan's columns under their own names, to be changed and given to `resolved::project`.
 std::vector<resolved::NamedValue> named_columns(const resolved::PlanPtr& plan);
 /// Exactly these columns, without names.

@@ -81,6 +81,10 @@ table::SnapshotPtr Execution::snapshot_of(const table::TablePtr& table, const pl
 
 resolved::PlanPtr Execution::table(const analyzer::TableRequest& as_written) {
     analyzer::TableRequest request = as_written;
+    if (const auto view = std::static_pointer_cast<const TemporaryView>(request.captured)) {
+        if (used_ != nullptr) used_->views[ascii_lower(quote_name(request.name))] = view;
+        return plan_of({.name = request.name, .entry = view->entry, .temporary = view}, request);
+    }
     take_version_suffix(*this, request);
     if (const auto object = find(request.name)) return plan_of(*object, request);
     if (auto part = plan_of_table_part(request)) return part;

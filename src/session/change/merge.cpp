@@ -129,9 +129,7 @@ private:
                 const bool is_plain = key->type == value->type && !key->type.is_nested() && !key->type.is_floating();
                 if (!is_plain || reads_any(key, *source_) || reads_any(value, *target_)) continue;
                 keys.push_back(key);
-                for (const char* bound : {"min", "max"}) {
-                    bounds.push_back({bound, std::make_shared<resolved::Expr>(resolved::Expr{resolved::Aggregate{bound}, {value}, value->type})});
-                }
+                for (const char* bound : {"min", "max"}) bounds.push_back({bound, aggregate(bound, value, value->type)});
             }
         }
         if (keys.empty()) return {};

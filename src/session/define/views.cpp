@@ -165,6 +165,16 @@ resolved::PlanPtr analyze_view(Execution& execution, const Object& view) {
     return view.entry.query_columns.empty() ? query : with_declared_columns(execution, view, query);
 }
 
+RelationPtr capture_views(Execution& execution, const RelationPtr& relation) {
+    return plan::rewrite(relation, [&](const RelationPtr& part) -> RelationPtr {
+        const auto* table = part->as<plan::TableName>();
+        if (table == nullptr || table->name.size() != 1 || table->captured) return nullptr;
+        auto captured = std::make_shared<plan::Relation>(*part);
+        std::get<plan::TableName>(captured->node).captured = execution.state().views.find(table->name.front());
+        return captured;
+    });
+}
+
 void refresh_view(Execution& execution, const Object& view) {
     if (!view.temporary || !view.temporary->bindings) return;
     auto stale = std::make_shared<TemporaryView>(*view.temporary);
