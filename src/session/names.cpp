@@ -17,7 +17,7 @@ Place make_place(catalog::CatalogPtr catalog, const std::string& catalog_name, N
     if (!catalog->only_format()) {
         for (std::string& part : schema) part = ascii_lower(part);
     }
-    return {std::move(catalog), canonical_catalog_name(catalog_name), std::move(schema), std::move(name)};
+    return {std::move(catalog), catalog_name, std::move(schema), std::move(name)};
 }
 
 catalog::CatalogPtr require_catalog(State& state, const std::string& name) {
@@ -53,7 +53,7 @@ Place Execution::locate(const Name& name) const {
     if (auto catalog = state_.find_catalog(name.front())) {
         // A lake has no tables outside its schemas, so in `a.b` the first part can only be a schema.
         if (name.size() > 2 || catalog->only_format()) {
-            return make_place(std::move(catalog), name.front(), {name.begin() + 1, name.end() - 1}, name.back());
+            return make_place(std::move(catalog), state_.canonical_catalog_name(name.front()), {name.begin() + 1, name.end() - 1}, name.back());
         }
     }
     return make_place(require_catalog(state_, scope_.front()), scope_.front(), {name.begin(), name.end() - 1},
@@ -66,7 +66,7 @@ Place Execution::locate_schema(const Name& name) const {
     if (auto catalog = state_.find_catalog(name.front()); catalog && (name.size() > 1 || !current->find_schema(name))) {
         Name schema(name.begin() + 1, name.end());
         if (schema.empty() && !catalog->only_format()) schema.emplace_back(catalog::kDefaultSchema);
-        return make_place(std::move(catalog), name.front(), std::move(schema), {});
+        return make_place(std::move(catalog), state_.canonical_catalog_name(name.front()), std::move(schema), {});
     }
     return make_place(current, scope_.front(), name, {});
 }

@@ -37,7 +37,6 @@ struct Metadata;
 
 namespace lochan::session {
 
-using ExprPtr = std::shared_ptr<const plan::Expr>;
 using RelationPtr = std::shared_ptr<const plan::Relation>;
 
 /// What a statement gives. A command has already run; a query runs as `rows` is read, which may therefore throw.
@@ -51,8 +50,8 @@ struct Result {
 
 /// The arguments for `:name` and `?`.
 struct Parameters {
-    std::map<std::string, ExprPtr, std::less<>> named;
-    std::vector<ExprPtr> positional;
+    std::map<std::string, std::shared_ptr<const plan::Expr>, std::less<>> named;
+    std::vector<std::shared_ptr<const plan::Expr>> positional;
 };
 
 /// One call of DataFrameWriter or DataFrameWriterV2.
@@ -83,14 +82,14 @@ struct Write {
     /// By default the table's own, or the setting spark.sql.sources.default.
     std::optional<std::string> format;
     /// Column references, or calls of the transforms years, months, days, hours, bucket and truncate.
-    std::vector<ExprPtr> partition_by;
+    std::vector<std::shared_ptr<const plan::Expr>> partition_by;
     std::vector<std::string> cluster_by;
     /// The format's, and mergeSchema, overwriteSchema, replaceWhere, partitionOverwriteMode, userMetadata,
     /// maxRecordsPerFile. With txnAppId and txnVersion, a write that the table has already seen is skipped.
     Options options;
     Properties properties;
     /// For OverwriteWhere.
-    ExprPtr condition;
+    std::shared_ptr<const plan::Expr> condition;
     /// Set for a batch of a stream, which history calls STREAMING UPDATE.
     struct Batch {
         std::string query_id;

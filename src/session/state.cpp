@@ -11,8 +11,9 @@ constexpr std::string_view kCatalogPrefix = "spark.sql.catalog.";
 
 }  // namespace
 
-std::string canonical_catalog_name(std::string_view name) {
-    return equals_ignore_case(name, "workspace") ? std::string(kLakeCatalog) : ascii_lower(name);
+std::string State::canonical_catalog_name(std::string_view name) const {
+    const bool is_lake = equals_ignore_case(name, "workspace") && !settings.get(fmt("{}workspace", kCatalogPrefix));
+    return is_lake ? std::string(kLakeCatalog) : ascii_lower(name);
 }
 
 State::State(Session::Config config)

@@ -35,7 +35,7 @@ struct Variable {
     Type type;
     Value value;
     /// For `SET VARIABLE v = DEFAULT`; null for NULL.
-    ExprPtr initial;
+    std::shared_ptr<const plan::Expr> initial;
 };
 
 /// All that lasts from one statement of a session to the next. Any thread may use it.
@@ -66,6 +66,8 @@ public:
     std::string lake() const;
     Registry<TemporaryView>& global_views() const;
 
+    /// In lower case, and `spark_catalog` for `workspace` unless the settings make that a catalog of its own.
+    std::string canonical_catalog_name(std::string_view name) const;
     /// The lake's own catalog, one that CREATE CATALOG made in it, or one that the settings describe; else null.
     catalog::CatalogPtr find_catalog(const std::string& name);
     /// Its "schemas" are the catalogs that CREATE CATALOG made.
@@ -91,8 +93,5 @@ private:
     /// By name and options, so that a change of settings opens it anew.
     std::map<std::pair<std::string, Properties>, catalog::CatalogPtr> configured_catalogs_;
 };
-
-/// `spark_catalog` for `workspace`; any other name in lower case.
-std::string canonical_catalog_name(std::string_view name);
 
 }  // namespace lochan::session

@@ -39,7 +39,7 @@ void drop_schema(Execution& execution, const plan::Drop& drop) {
 
 void drop_catalog(Execution& execution, const plan::Drop& drop) {
     const auto made = execution.state().made_catalogs();
-    const std::string name = canonical_catalog_name(drop.name.back());
+    const std::string name = execution.state().canonical_catalog_name(drop.name.back());
     if (name == catalog::kDefaultSchema || !made->find_schema({name})) {
         if (drop.if_exists && !execution.state().find_catalog(name)) return;
         fail("CATALOG_NOT_FOUND", "CREATE CATALOG has made no catalog {}.", quote_name(name));

@@ -155,7 +155,7 @@ Result run(Execution& execution, const plan::Describe& describe) {
             if (!execution.state().find_catalog(describe.name.back())) {
                 fail("CATALOG_NOT_FOUND", "There is no catalog {}. SHOW CATALOGS lists them.", quote_name(describe.name));
             }
-            return info_result({{"Catalog Name", canonical_catalog_name(describe.name.back())}});
+            return info_result({{"Catalog Name", execution.state().canonical_catalog_name(describe.name.back())}});
         case Kind::Function: return describe_function(execution, describe);
         case Kind::Volume: return describe_volume(execution, describe);
         case Kind::History: return describe_history(execution, describe);

@@ -191,7 +191,9 @@ int64_t write_table(Execution& execution, const Object& object, const PlanPtr& d
                              {"numAddedChangeFiles", transaction->totals().change_files}};
     }
     transaction->add(written);
-    return finish(execution, *transaction, written, write.options, std::move(operation), changes_schema);
+    for (const std::string& application : write.transaction_ids) transaction->set_transaction_id(application, 0);
+    const bool changes_metadata = changes_schema || !write.transaction_ids.empty();
+    return finish(execution, *transaction, written, write.options, std::move(operation), changes_metadata);
 }
 
 int64_t fill_new_table(Execution& execution, table::Transaction& transaction, const Name& name, const PlanPtr& data,

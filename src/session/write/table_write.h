@@ -22,6 +22,8 @@ struct TableWrite {
     bool evolves = false;
     /// See `Write::options`.
     Options options;
+    /// Applications to record, at version 0, in the same commit.
+    std::vector<std::string> transaction_ids;
     /// For history. By default a WRITE, with its mode.
     std::optional<table::Operation> operation;
 };
