@@ -42,6 +42,7 @@ void Execution::make_context(int64_t now) {
         const auto value = lookup(own, key);
         return value ? value : state->setting(key);
     };
+    context_.parse_type = sql::parse_type_or_schema;
     context_.evaluate = [state = &state_](const resolved::ExprPtr& expr) {
         return lower::evaluate(expr, state->engine);
     };

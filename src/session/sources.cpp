@@ -4,6 +4,7 @@
 
 #include "engine/query.h"
 #include "plan/resolved_build.h"
+#include "table/filter_usage.h"
 
 namespace lochan::session {
 namespace {
@@ -81,6 +82,7 @@ private:
         table::Predicate filter = table::to_predicate(wanted.filters, ids);
         table::Files files = table_.snapshot->files(filter);
         if (log_) {
+            table::note_filter(*table_.table, *table_.snapshot, filter);
             const std::lock_guard lock(log_->mutex);
             log_->reads.emplace_back(std::move(filter), files);
         } else {

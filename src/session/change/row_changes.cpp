@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "plan/build.h"
-#include "session/change/found_rows.h"
-#include "session/change/row_marks.h"
+#include "session/change/patch_files.h"
 #include "session/expressions.h"
 #include "session/results.h"
 
@@ -48,7 +47,7 @@ public:
     Changer(Execution& execution, table::Transaction& transaction, Destination& destination, const ChangePlan& plan)
         : execution_(execution), transaction_(transaction), destination_(destination), plan_(plan),
           snapshot_(transaction.snapshot()), marks_(std::make_shared<RowMarks>(plan.files.size())),
-          counts_{.by_clause = std::vector<int64_t>(plan.clauses.size())} {}
+          changed_columns_(plan.files.size()), counts_{.by_clause = std::vector<int64_t>(plan.clauses.size())} {}
 
     ChangeCounts run() {
         const Stopwatch scanning;
@@ -63,6 +62,7 @@ public:
         // Whole files that come or go tell the feed enough.
         const std::vector<size_t> edited = marks_->files_with({RowMarks::kDeleted, RowMarks::kUpdated});
         if (snapshot_->wants_change_rows() && !edited.empty()) write_feed(edited);
+        if (changed_ > 0) patch();
         write_rows(take_rows_out());
         if (!plan_.dropped.empty()) transaction_.remove(plan_.dropped);
         destination_.record_identities(transaction_);
@@ -101,7 +101,10 @@ private:
         if (action == Action::Keep) return true;
         marks_->set(file, position, action == Action::Delete ? RowMarks::kDeleted : RowMarks::kUpdated);
         if (action == Action::Delete || changed_columns != 0) marks_->set(file, position, RowMarks::kRemoved);
-        if (action == Action::Update && changed_columns != 0) ++changed_;
+        if (action == Action::Update && changed_columns != 0) {
+            ++changed_;
+            changed_columns_[file] |= changed_columns;
+        }
         return true;
     }
 
@@ -118,10 +121,20 @@ private:
         transaction_.write_changes(*execution_.run(concatenation(std::move(parts))));
     }
 
+    void patch() {
+        patched_ = patch_files(execution_, transaction_, destination_, plan_, *found_, *marks_, changed_columns_);
+        for (const int32_t file : patched_) {
+            const uint64_t changed = marks_->count(file, RowMarks::kRemoved);
+            changed_ -= changed;
+            counts_.copied += static_cast<int64_t>(plan_.files[file]->rows.value_or(changed) - changed);
+        }
+    }
+
     /// Masks or removes the files that lose rows, and gives those of them whose other rows must be written anew.
     std::vector<size_t> take_rows_out() {
         std::vector<size_t> to_copy;
         for (const size_t index : marks_->files_with({RowMarks::kRemoved})) {
+            if (std::ranges::binary_search(patched_, static_cast<int32_t>(index))) continue;
             const table::FilePtr& file = plan_.files[index];
             const bool is_emptied = file->live_rows() == marks_->count(index, RowMarks::kRemoved);
             if (!is_emptied && snapshot_->change_mode(plan_.kind) == table::ChangeMode::Mask) {
@@ -158,7 +171,8 @@ private:
         }
         const uint64_t new_rows = inserted_ + changed_;
         if (new_rows > 0) {
-            const ExprPtr is_new = any_true({found_->meets({Action::Insert}), found_->is_changed()});
+            const ExprPtr is_patched = is_one_of(found_->column(FoundRows::kFile), patched_);
+            const ExprPtr is_new = any_true({found_->meets({Action::Insert}), all_true({found_->is_changed(), negation(is_patched)})});
             const Exprs more = extras({found_->column(FoundRows::kRowId), null_of(TypeKind::Long)},
                                       {found_->column(FoundRows::kFile), found_->column(FoundRows::kPosition)});
             parts.push_back(destination_.checked(found_->new_rows(is_new, more)));
@@ -177,6 +191,10 @@ private:
     const ChangePlan& plan_;
     table::SnapshotPtr snapshot_;
     std::shared_ptr<RowMarks> marks_;
+    /// By file; see `FoundRows::bit_of`.
+    std::vector<int64_t> changed_columns_;
+    /// The files whose updates are done, in order.
+    std::vector<int32_t> patched_;
     ChangeCounts counts_;
     std::optional<FoundRows> found_;
     /// The rows to write: new ones, and those that an update gives other values.
