@@ -1,11 +1,11 @@
 #include "functions/variant.h"
 
+#include "base/variant_encoding.h"
 #include "functions/calendar.h"
 #include "functions/cast.h"
 #include "functions/convert.h"
 #include "functions/decimal.h"
 #include "functions/to_text.h"
-#include "functions/variant_encoding.h"
 
 namespace lochan::functions {
 namespace {

@@ -4,10 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/variant_encoding.h"
 #include "functions/parse_text.h"
 #include "functions/to_text.h"
 #include "functions/variant.h"
-#include "functions/variant_encoding.h"
 
 namespace lochan::functions {
 namespace {

@@ -1,6 +1,7 @@
 #include "parquet/conversion.h"
 
 #include "base/error.h"
+#include "parquet/variant_shreds.h"
 
 namespace lochan::parquet {
 namespace {
@@ -49,7 +50,10 @@ std::string Conversion::value_sql(const std::string& sql, const FileColumn& stor
     const Type& type = wanted.type;
     if (type.is(TypeKind::Null) || stored.field.type.is(TypeKind::Null)) return engine::literal_sql({}, type);
     if (type.is(TypeKind::Variant) && stored.field.type.is(TypeKind::Struct)) {
-        if (find_child(stored, {"typed_value"})) refuse(fmt("a shredded VARIANT that {} does not mark as one", path_));
+        if (find_child(stored, {"typed_value"})) {
+            const std::string parts = struct_sql(sql, stored, stored.field.type.children());
+            return query_.call(unshredding_kernel(stored.field.type), std::span(&parts, 1));
+        }
         return struct_sql(sql, stored, {{"value", TypeKind::Binary}, {"metadata", TypeKind::Binary}});
     }
     if (!type.is_nested()) return leaf_sql(sql, stored, wanted);

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "base/type_json.h"
+#include "base/variant_encoding.h"
 #include "functions/cast_rules.h"
 #include "functions/coercion.h"
 #include "functions/families.h"
 #include "functions/families/aggregation.h"
 #include "functions/families/support.h"
 #include "functions/scanner.h"
-#include "functions/variant_encoding.h"
 
 namespace lochan::functions {
 namespace {

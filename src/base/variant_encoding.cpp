@@ -1,12 +1,11 @@
-#include "functions/variant_encoding.h"
+#include "base/variant_encoding.h"
 
 #include <algorithm>
 #include <bit>
 
 #include "base/error.h"
-#include "functions/decimal.h"
 
-namespace lochan::functions {
+namespace lochan {
 namespace {
 
 /// The low two bits of a value's first byte; the other six are its header.
@@ -80,8 +79,14 @@ std::string primitive(Primitive type, Int128 payload = 0) {
     return out;
 }
 
+int digits_in(Int128 unscaled) {
+    int digits = 1;
+    while ((unscaled /= 10) != 0) ++digits;
+    return digits;
+}
+
 std::string encode_decimal(Int128 unscaled, int scale) {
-    const int digits = std::max(count_digits(unscaled), scale);
+    const int digits = std::max(digits_in(unscaled), scale);
     const Primitive type = digits <= 9    ? Primitive::Decimal4
                            : digits <= 18 ? Primitive::Decimal8
                                           : Primitive::Decimal16;
@@ -93,9 +98,9 @@ std::string encode_decimal(Int128 unscaled, int scale) {
 std::pair<Value, Type> decode_decimal(std::string_view payload) {
     int scale = static_cast<uint8_t>(payload[0]);
     Int128 unscaled = read_signed(payload.substr(1));
-    if (scale > kMaxDecimalPrecision || !fits_precision(unscaled, kMaxDecimalPrecision)) fail_malformed();
+    if (scale > kMaxDecimalPrecision || digits_in(unscaled) > kMaxDecimalPrecision) fail_malformed();
     for (; scale > 0 && unscaled % 10 == 0; --scale) unscaled /= 10;
-    return {unscaled, Type::decimal(std::max(count_digits(unscaled), scale), scale)};
+    return {unscaled, Type::decimal(std::max(digits_in(unscaled), scale), scale)};
 }
 
 std::string uuid_text(std::string_view bytes) {
@@ -312,4 +317,4 @@ Value VariantBuilder::finish(std::string value) const {
     return Value::list({std::move(value), std::move(metadata)});
 }
 
-}  // namespace lochan::functions
+}  // namespace lochan

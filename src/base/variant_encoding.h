@@ -10,7 +10,7 @@
 #include "base/value.h"
 
 /// Parquet's binary encoding of variants.
-namespace lochan::functions {
+namespace lochan {
 
 /// A value inside a variant. It points into the bytes that it was made from, and fails with MALFORMED_VARIANT wherever
 /// it finds them damaged.
@@ -67,4 +67,4 @@ private:
 /// Deeper variants are rejected, which bounds recursion.
 inline constexpr int kMaxVariantDepth = 1000;
 
-}  // namespace lochan::functions
+}  // namespace lochan
