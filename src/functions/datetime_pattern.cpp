@@ -10,6 +10,7 @@ namespace lochan::functions {
 namespace {
 
 constexpr int kMaxNumberDigits = 18;
+constexpr std::string_view kLegacyLetters = "GyMdkHmsSEDFwWahKzZYuXL";
 
 bool is_one_of(char letter, std::string_view letters) { return letters.find(letter) != std::string_view::npos; }
 
@@ -43,7 +44,8 @@ void set_digits(PatternPart& part) {
 
 class Compiler {
 public:
-    Compiler(std::string_view pattern, DatetimePattern::Use use) : in_(pattern), use_(use) { out_.source = pattern; }
+    Compiler(std::string_view pattern, DatetimePattern::Use use, bool legacy)
+        : in_(pattern), use_(use), out_{.source = std::string(pattern), .legacy = legacy} {}
 
     DatetimePattern::Compiled run() {
         while (!in_.at_end()) {
@@ -55,6 +57,8 @@ public:
             in_.skip(1);
             if (c == '\'') {
                 add_quoted();
+            } else if (out_.legacy) {
+                add_text({&c, 1});
             } else if (c == '[') {
                 open_sections_.push_back(out_.parts.size());
                 out_.parts.push_back({.letter = c});
@@ -67,7 +71,7 @@ public:
         }
         while (!open_sections_.empty()) close_section();
         if (!valid_) reject("a letter is repeated too often, or a character is out of place");
-        reserve_digits();
+        out_.legacy ? fix_adjacent_widths() : reserve_digits();
         return std::move(out_);
     }
 
@@ -77,14 +81,42 @@ private:
         bool quoted = false;
         const bool once_valid = std::ranges::all_of(out_.source, [&](char c) {
             quoted = quoted != (c == '\'');
-            return quoted || !is_letter(c) || is_one_of(c, "GyMdkHmsSEDFwWahKzZYuXL");
+            return quoted || !is_letter(c) || is_one_of(c, kLegacyLetters);
         });
-        fail(once_valid && !quoted ? "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION"
-                                   : "INVALID_DATETIME_PATTERN.WITH_SUGGESTION",
+        fail(once_valid && !quoted && !out_.legacy ? "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION"
+                                                   : "INVALID_DATETIME_PATTERN.WITH_SUGGESTION",
              "'{}' is not a valid datetime pattern: {}. Put plain text in single quotes.", out_.source, cause);
     }
 
+    void add_legacy_field(char letter, int count) {
+        if (!is_one_of(letter, kLegacyLetters)) reject(fmt("'{}' is not a pattern letter", letter));
+        if (use_ == DatetimePattern::Use::Parse && is_one_of(letter, "YwWuF")) {
+            refuse(fmt("parsing with the week-based pattern letter {} (the year is y)", letter));
+        }
+        valid_ = valid_ && (letter != 'X' || count <= 3);
+        PatternPart part{.letter = letter, .count = count};
+        if (is_one_of(letter, "ydDhHkKmsS") || (is_one_of(letter, "ML") && count <= 2)) {
+            part.min_digits = 1;
+            part.max_digits = kMaxNumberDigits;
+        } else if (is_one_of(letter, "MLEz")) {
+            part.count = std::min(count, 4);
+        } else if (is_one_of(letter, "GZ")) {
+            part.count = 1;
+        }
+        out_.parts.push_back(std::move(part));
+    }
+
+    /// In a legacy pattern, the count of letters limits a number only if another follows directly.
+    void fix_adjacent_widths() {
+        for (size_t i = 0; i + 1 < out_.parts.size(); ++i) {
+            PatternPart& part = out_.parts[i];
+            if (part.max_digits != 0 && out_.parts[i + 1].max_digits != 0)
+                part.max_digits = std::min(part.count, kMaxNumberDigits);
+        }
+    }
+
     void add_field(char letter, int count) {
+        if (out_.legacy) return add_legacy_field(letter, count);
         if (is_one_of(letter, "YWwuec")) {
             reject(fmt("'{}' is week-based; use 'y' for the year, or EXTRACT for weeks", letter));
         }
@@ -146,6 +178,12 @@ private:
 }  // namespace
 
 DatetimePattern::DatetimePattern(std::string_view pattern, Use use)
-    : compiled_(std::make_shared<Compiled>(Compiler(pattern, use).run())) {}
+    : DatetimePattern(Compiler(pattern, use, false).run()) {}
+
+DatetimePattern::DatetimePattern(Compiled compiled) : compiled_(std::make_shared<Compiled>(std::move(compiled))) {}
+
+DatetimePattern DatetimePattern::legacy(std::string_view pattern, Use use) {
+    return DatetimePattern(Compiler(pattern, use, true).run());
+}
 
 }  // namespace lochan::functions

@@ -17,6 +17,9 @@ public:
 
     /// Fails with Spark's class for a pattern that it rejects for this use.
     DatetimePattern(std::string_view pattern, Use use);
+    /// As Spark read it before 3.0, and does with spark.sql.legacy.timeParserPolicy set to LEGACY: numbers of any
+    /// width, text after the end ignored, S for whole milliseconds, and the week-based letters.
+    static DatetimePattern legacy(std::string_view pattern, Use use);
 
     /// Append to `out`. Those without a zone fail if the pattern shows one.
     void format_timestamp(std::string& out, int64_t instant, const TimeZone& zone) const;
@@ -35,6 +38,8 @@ public:
     struct Compiled;
 
 private:
+    explicit DatetimePattern(Compiled compiled);
+
     std::shared_ptr<const Compiled> compiled_;
 };
 

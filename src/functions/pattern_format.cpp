@@ -19,7 +19,7 @@ struct Moment {
     int64_t instant = 0;
 
     bool has(char letter) const {
-        if (std::string_view("GyMLdDEFQq").find(letter) != std::string_view::npos) return days.has_value();
+        if (std::string_view("GyMLdDEFQqYwWu").find(letter) != std::string_view::npos) return days.has_value();
         if (std::string_view("VzOXxZ").find(letter) != std::string_view::npos) return zone != nullptr;
         return !is_letter(letter) || time.has_value();
     }
@@ -49,8 +49,7 @@ std::string zone_name(const TimeZone& zone, int64_t instant, bool full) {
     if (abbreviation == id && id != "UTC" && id != "GMT") return abbreviation;
     if (!full && is_letter(abbreviation[0]) && abbreviation != "LMT") return abbreviation;
     for (const ZoneName& name : kZoneNames) {
-        const bool matches = name.abbreviation == abbreviation &&
-                             TimeZone::of(name.region).offset_at(instant) == zone.offset_at(instant);
+        const bool matches = name.abbreviation == abbreviation && name.hours_ahead * 3600 == zone.offset_at(instant);
         if (full && matches) return std::string(name.full_name);
     }
     refuse(fmt("the name of the time zone {} in a datetime pattern (use VV for its id, or XXX for its offset)", id));
@@ -91,6 +90,29 @@ void append_fraction(std::string& out, int64_t micros, int count) {
     out.resize(start + count, '0');
 }
 
+/// The number that a letter shows in a legacy pattern, where that differs. Its weeks start on Sunday, and the first of
+/// a year or month holds its first day.
+std::optional<int64_t> legacy_number(const PatternPart& part, int64_t days, int64_t time) {
+    constexpr int64_t kFirstGregorianYear = 1583;
+    const CivilDate date = civil_from_days(days);
+    if (date.year < kFirstGregorianYear && std::string_view("DEYwWu").find(part.letter) != std::string_view::npos) {
+        refuse("weekdays, weeks and days of the year before 1583 in a legacy datetime pattern");
+    }
+    const int64_t days_to_saturday = floor_mod(5 - weekday_of(days), 7);
+    const int64_t week_year = civil_from_days(days + days_to_saturday).year;
+    const auto shown = [&](int64_t year) { return part.count == 2 ? year % 100 : year; };
+    switch (part.letter) {
+        case 'y': return shown(date.year > 0 ? date.year : 1 - date.year);
+        case 'Y': return shown(week_year);
+        case 'w': return (days + days_to_saturday - days_from_civil({week_year, 1, 1})) / 7 + 1;
+        case 'W': return (date.day - 1 + days_to_saturday) / 7 + 1;
+        case 'F': return (date.day - 1) / 7 + 1;
+        case 'u': return weekday_of(days) + 1;
+        case 'S': return time % kMicrosPerSecond / kMicrosPerMilli;
+        default: return std::nullopt;
+    }
+}
+
 void format(std::string& out, const DatetimePattern::Compiled& pattern, const Moment& moment) {
     const int64_t days = moment.days.value_or(0);
     const CivilDate date = civil_from_days(days);
@@ -103,6 +125,10 @@ void format(std::string& out, const DatetimePattern::Compiled& pattern, const Mo
         if (!has_all && !moment.has(part.letter)) {
             fail("INVALID_DATETIME_PATTERN.ILLEGAL_CHARACTER",
                  "The value has no field for the letter '{}' of the pattern '{}'.", part.letter, pattern.source);
+        }
+        if (const auto number = pattern.legacy ? legacy_number(part, days, time) : std::nullopt) {
+            append_integer(out, *number, count);
+            continue;
         }
         switch (part.letter) {
             case PatternPart::kText: out += part.text; break;

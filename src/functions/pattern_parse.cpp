@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <chrono>
 
 #include "base/error.h"
 #include "functions/calendar.h"
@@ -114,10 +115,24 @@ std::optional<TimeZone> take_zone(Scanner& in, const PatternPart& part) {
     return part.letter != 'x' && in.take_word("Z") ? TimeZone() : zone_at(take_offset(in, part.count));
 }
 
+/// Here a name stands for one offset all year: PST is -08:00 even in July.
+std::optional<TimeZone> take_legacy_zone(Scanner& in) {
+    if (in.peek() == '+' || in.peek() == '-') return zone_at(take_offset(in, 2));
+    if (in.take_word("GMT")) return in.peek() == '+' || in.peek() == '-' ? zone_at(take_offset(in, 3, 1)) : TimeZone();
+    for (const ZoneName& name : kZoneNames) {
+        if (in.take_word(name.abbreviation) || in.take_word(name.full_name))
+            return TimeZone::fixed(name.hours_ahead * 3600);
+    }
+    const std::string_view word = in.take_letters();
+    if (word.size() >= 3) refuse(fmt("the time zone name {} in a datetime pattern", word));
+    return std::nullopt;
+}
+
 struct ParsedFields {
-    Slot common_era, year, month, day, day_of_year;
+    Slot common_era, year, month, day, day_of_year, weekday;
     Slot afternoon, hour, hour_of_half_day, minute, second, micros;
     std::optional<TimeZone> zone;
+    bool has_short_year = false;
 
     bool read(Scanner& in, const PatternPart& part) {
         constexpr std::string_view kShortEras[] = {"BC", "AD"};
@@ -155,6 +170,50 @@ struct ParsedFields {
             }
             default: return (zone = take_zone(in, part)).has_value();
         }
+    }
+
+    /// The letters that a legacy pattern reads in its own way.
+    bool read_legacy(Scanner& in, const PatternPart& part) {
+        if (part.letter == PatternPart::kText) return in.rest().starts_with(part.text) && in.take_word(part.text);
+        in.take_while([](char c) { return c == ' ' || c == '\t'; });
+        const auto either_name = [&](std::span<const std::string_view> names) {
+            const Slot full = take_name(in, names, true);
+            return full ? full : take_name(in, names, false);
+        };
+        switch (part.letter) {
+            case 'y': {
+                const size_t before = in.rest().size();
+                const Slot number = take_field_digits(in, part);
+                has_short_year = part.count <= 2 && before - in.rest().size() == 2;
+                return assign(year, within(number, has_short_year ? 0 : 1, 999'999));
+            }
+            case 'M':
+            case 'L': {
+                if (part.count <= 2) return read(in, part);
+                const Slot index = either_name(kMonthNames);
+                return index && assign(month, *index + 1);
+            }
+            case 'E': return assign(weekday, either_name(kDayNames));
+            case 'S': {
+                const Slot millis = within(take_field_digits(in, part), 0, 999);
+                return millis && assign(micros, *millis * kMicrosPerMilli);
+            }
+            case 'z':
+            case 'Z': return (zone = take_legacy_zone(in)).has_value();
+            default: return read(in, part);
+        }
+    }
+
+    /// A legacy year of two digits is the one that puts the date within 80 years before today or 20 after.
+    void choose_century() {
+        using namespace std::chrono;
+        const CivilDate today =
+            civil_from_days(floor<std::chrono::days>(system_clock::now()).time_since_epoch().count());
+        const int64_t first = today.year - 80;
+        year = first + floor_mod(*year - first, 100);
+        if (year == first &&
+            std::pair(month.value_or(1), day.value_or(1)) <= std::pair<int64_t, int64_t>(today.month, today.day))
+            *year += 100;
     }
 
     /// Reads the parts from `first` to `last`. An optional section that does not fit leaves no trace.
@@ -206,17 +265,35 @@ struct Parsed {
 std::optional<Parsed> parse(const DatetimePattern::Compiled& pattern, std::string_view text) {
     ParsedFields fields;
     Scanner in(text);
-    if (!fields.read_all(in, pattern.parts, 0, pattern.parts.size()) || !in.at_end()) return std::nullopt;
+    const bool fits =
+        pattern.legacy
+            ? std::ranges::all_of(pattern.parts, [&](const PatternPart& part) { return fields.read_legacy(in, part); })
+            : fields.read_all(in, pattern.parts, 0, pattern.parts.size()) && in.at_end();
+    if (!fits) return std::nullopt;
+    if (fields.has_short_year) fields.choose_century();
+    if (fields.weekday && !fields.day) refuse("parsing a weekday without a day of the month");
     const Slot days = fields.days();
     const Slot time = fields.time();
-    return days && time ? std::optional(Parsed{*days, *time, fields.zone}) : std::nullopt;
+    if (!days || !time || (fields.weekday && *fields.weekday != weekday_of(*days))) return std::nullopt;
+    return Parsed{*days, *time, fields.zone};
+}
+
+/// A legacy pattern rejects a time that the clocks skip, and takes the later of a repeated one.
+std::optional<int64_t> legacy_instant(const Parsed& parsed, const TimeZone& zone) {
+    const auto earlier = zone.try_instant(parsed.days, parsed.time);
+    if (!earlier || zone.is_fixed()) return earlier;
+    const int64_t local = zone.to_local(*earlier);
+    if (local != micros_from_days(parsed.days, parsed.time)) return std::nullopt;
+    return zone.to_instant(local, zone.offset_at(zone.start_of(parsed.days + 2)));
 }
 
 }  // namespace
 
 std::optional<int64_t> DatetimePattern::parse_timestamp(std::string_view text, const TimeZone& zone) const {
     const auto parsed = parse(*compiled_, text);
-    return parsed ? parsed->zone.value_or(zone).try_instant(parsed->days, parsed->time) : std::nullopt;
+    if (!parsed) return std::nullopt;
+    const TimeZone own_zone = parsed->zone.value_or(zone);
+    return compiled_->legacy ? legacy_instant(*parsed, own_zone) : own_zone.try_instant(parsed->days, parsed->time);
 }
 
 std::optional<int64_t> DatetimePattern::parse_timestamp_ntz(std::string_view text, bool allow_zone) const {

@@ -31,6 +31,7 @@ struct DatetimePattern::Compiled {
     std::vector<PatternPart> parts;
     /// With an era, years count from 1 in either direction.
     bool has_era = false;
+    bool legacy = false;
 };
 
 /// A zone's English names, for the pattern letter z.
@@ -38,22 +39,23 @@ struct ZoneName {
     std::string_view abbreviation;
     std::string_view full_name;
     std::string_view region;
+    int hours_ahead;
 };
 
 inline constexpr ZoneName kZoneNames[] = {
-    {"UTC", "Coordinated Universal Time", "UTC"},
-    {"GMT", "Greenwich Mean Time", "GMT"},
-    {"PST", "Pacific Standard Time", "America/Los_Angeles"},
-    {"PDT", "Pacific Daylight Time", "America/Los_Angeles"},
-    {"MST", "Mountain Standard Time", "America/Denver"},
-    {"MDT", "Mountain Daylight Time", "America/Denver"},
-    {"CST", "Central Standard Time", "America/Chicago"},
-    {"CDT", "Central Daylight Time", "America/Chicago"},
-    {"EST", "Eastern Standard Time", "America/New_York"},
-    {"EDT", "Eastern Daylight Time", "America/New_York"},
-    {"CET", "Central European Standard Time", "Europe/Paris"},
-    {"CEST", "Central European Summer Time", "Europe/Paris"},
-    {"JST", "Japan Standard Time", "Asia/Tokyo"},
+    {"UTC", "Coordinated Universal Time", "UTC", 0},
+    {"GMT", "Greenwich Mean Time", "GMT", 0},
+    {"PST", "Pacific Standard Time", "America/Los_Angeles", -8},
+    {"PDT", "Pacific Daylight Time", "America/Los_Angeles", -7},
+    {"MST", "Mountain Standard Time", "America/Denver", -7},
+    {"MDT", "Mountain Daylight Time", "America/Denver", -6},
+    {"CST", "Central Standard Time", "America/Chicago", -6},
+    {"CDT", "Central Daylight Time", "America/Chicago", -5},
+    {"EST", "Eastern Standard Time", "America/New_York", -5},
+    {"EDT", "Eastern Daylight Time", "America/New_York", -4},
+    {"CET", "Central European Standard Time", "Europe/Paris", 1},
+    {"CEST", "Central European Summer Time", "Europe/Paris", 2},
+    {"JST", "Japan Standard Time", "Asia/Tokyo", 9},
 };
 
 }  // namespace lochan::functions

@@ -12,59 +12,51 @@ using Use = DatetimePattern::Use;
 
 /// The pattern of the rows in hand, and a buffer for their text.
 struct PatternWorkspace {
-    const DatetimePattern& pattern(Text text, Use use) {
-        return last.get(text, [use](Text spelling) { return DatetimePattern(spelling, use); });
-    }
-
-    LastUsed<DatetimePattern> last;
+    LastUsed<DatetimePattern> pattern;
     std::string buffer;
 };
 
-/// Makes the second argument a string, and checks it now if it is a literal.
-void coerce_pattern(Call& call, Use use) {
-    if (call.context.is_set_to("spark.sql.legacy.timeParserPolicy", "legacy"))
-        refuse("datetime patterns with spark.sql.legacy.timeParserPolicy set to LEGACY");
-    if (const Value* text = literal_value(call.coerce(1, TypeKind::String)))
-        static_cast<void>(DatetimePattern(text->as_string(), use));
+/// Makes the second argument a string, and checks it now if it is a literal. Returns the function that compiles it.
+auto coerce_pattern(Call& call, Use use, bool may_be_legacy) {
+    constexpr Text kPolicy = "spark.sql.legacy.timeParserPolicy";
+    if (use == Use::Parse && call.context.is_set_to(kPolicy, "exception"))
+        refuse(fmt("parsing by a pattern with {} set to EXCEPTION", kPolicy));
+    const auto compile = [use, legacy = may_be_legacy && call.context.is_set_to(kPolicy, "legacy")](Text spelling) {
+        return legacy ? DatetimePattern::legacy(spelling, use) : DatetimePattern(spelling, use);
+    };
+    if (const Value* text = literal_value(call.coerce(1, TypeKind::String))) compile(text->as_string());
+    return compile;
 }
 
-/// `format` appends the text of the first argument's value.
-template <class Format>
-ExprPtr formatted(Call& call, Format format) {
-    coerce_pattern(call, Use::Format);
-    return call.kernel(loop_with<PatternWorkspace, int64_t, Text>(
-                           [format](PatternWorkspace& work, int64_t value, Text pattern) -> Text {
-                               work.buffer.clear();
-                               format(work.pattern(pattern, Use::Format), work.buffer, value);
-                               return work.buffer;
-                           }),
-                       TypeKind::String);
+/// The first argument counts `unit` microseconds since 1970.
+ExprPtr format_by_pattern(Call& call, uint64_t unit) {
+    const auto format = [unit, compile = coerce_pattern(call, Use::Format, true), zone = session_zone(call)](
+                            PatternWorkspace& work, int64_t count, Text pattern) -> Text {
+        work.buffer.clear();
+        work.pattern.get(pattern, compile).format_timestamp(work.buffer, static_cast<int64_t>(count * unit), zone);
+        return work.buffer;
+    };
+    return call.kernel(loop_with<PatternWorkspace, int64_t, Text>(format), TypeKind::String);
 }
 
 ExprPtr date_format(Call& call) {
     call.coerce(0, TypeKind::Timestamp);
-    return formatted(call,
-                     [zone = session_zone(call)](const DatetimePattern& pattern, std::string& out, int64_t instant) {
-                         pattern.format_timestamp(out, instant, zone);
-                     });
+    return format_by_pattern(call, 1);
 }
 
 ExprPtr from_unixtime(Call& call) {
     call.coerce(0, TypeKind::Long);
-    return maybe_null(formatted(call, [zone = session_zone(call)](const DatetimePattern& pattern, std::string& out,
-                                                                  int64_t seconds) {
-        pattern.format_timestamp(out, static_cast<int64_t>(static_cast<uint64_t>(seconds) * kMicrosPerSecond), zone);
-    }));
+    return maybe_null(format_by_pattern(call, kMicrosPerSecond));
 }
 
 /// The first argument as a time or a timestamp, read by the pattern that is the second.
 ExprPtr parse_by_pattern(Call& call, const Type& type) {
     call.coerce(0, TypeKind::String);
-    coerce_pattern(call, Use::Parse);
+    const auto compile = coerce_pattern(call, Use::Parse, type.is(TypeKind::Timestamp));
     const OnError mode = type.is(TypeKind::Time) && !call.name.starts_with("try_") ? OnError::Fail : error_mode(call);
-    const auto parse = [mode, kind = type.kind(), zone = session_zone(call)](PatternWorkspace& work, Text text,
-                                                                             Text spelling) {
-        const DatetimePattern& pattern = work.pattern(spelling, Use::Parse);
+    const auto parse = [mode, compile, kind = type.kind(), zone = session_zone(call)](PatternWorkspace& work, Text text,
+                                                                                      Text spelling) {
+        const DatetimePattern& pattern = work.pattern.get(spelling, compile);
         const auto value = kind == TypeKind::Timestamp ? pattern.parse_timestamp(text, zone)
                            : kind == TypeKind::Time    ? pattern.parse_time(text)
                                                        : pattern.parse_timestamp_ntz(text);
