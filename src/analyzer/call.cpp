@@ -74,12 +74,7 @@ functions::LambdaArgument lambda_argument(Analysis& analysis, const plan::Lambda
         for (size_t i = 0; i < lambda.parameters.size(); ++i) {
             inner.lambda_parameters.push_back({lambda.parameters[i], parameters.at(i)});
         }
-        ExprPtr body = resolve_expression(analysis, *lambda.body, inner);
-        if (contains(body, [](const Expr& part) { return part.as<resolved::Subquery>() != nullptr; })) {
-            fail("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.HIGHER_ORDER_FUNCTION",
-                 "A lambda cannot hold a subquery. Compute it as a column first.");
-        }
-        return body;
+        return resolve_expression(analysis, *lambda.body, inner);
     };
     return {position, lambda.parameters.size(), resolve};
 }
@@ -207,6 +202,10 @@ ExprPtr bind_call(Analysis& analysis, const plan::Call& written, const Scope& sc
 
     const auto registered = analysis.environment.registered_function(call.name);
     const ExprPtr result = registered ? bind_registered(*registered, call) : functions::bind(call);
+    if (!call.lambdas.empty() && contains(result, is_subquery)) {
+        fail("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.HIGHER_ORDER_FUNCTION",
+             "A function with a lambda cannot hold a subquery. Compute it as a column first.");
+    }
     if (written.window) {
         return resolved::with(result, [&](Expr& copy) {
             copy.display += fmt(" OVER ({})", over);

@@ -126,12 +126,7 @@ PlanPtr analyze_node(Analysis& analysis, const plan::WithColumns& node) {
         added.insert(column.id);
     }
 
-    // After the pipe operator SET, `t.x` still means the old column.
-    Attributes hidden = input->hidden;
-    for (const Attribute& old : node.must_exist ? input->output : Attributes{}) {
-        if (find_attribute(output, old.id) == nullptr) hidden.push_back({old.id, old.field, old.qualifier, true});
-    }
-    return resolved::with_output(list.compute(input), std::move(output), std::move(hidden));
+    return resolved::with_output(list.compute(input), std::move(output), input->hidden);
 }
 
 PlanPtr analyze_node(Analysis& analysis, const plan::WithColumnsRenamed& node) {

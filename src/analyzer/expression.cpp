@@ -195,6 +195,8 @@ bool is_window_function(const Expr& expr) {
     return aggregate != nullptr && aggregate->window;
 }
 
+bool is_subquery(const Expr& expr) { return expr.as<resolved::Subquery>() != nullptr; }
+
 void require_no_window(const ExprPtr& expr, std::string_view clause, Span span) {
     if (!contains(expr, is_window_function)) return;
     fail_at(span,

@@ -21,6 +21,7 @@ std::string display_list(const Exprs& exprs);
 bool contains(const ExprPtr& expr, const std::function<bool(const Expr&)>& test);
 bool is_group_aggregate(const Expr& expr);
 bool is_window_function(const Expr& expr);
+bool is_subquery(const Expr& expr);
 /// Fails if the expression holds an aggregate, a window or `grouping`, which `clause` cannot compute.
 void require_plain(const ExprPtr& expr, std::string_view clause, Span span = {});
 void require_no_window(const ExprPtr& expr, std::string_view clause, Span span = {});
@@ -92,7 +93,7 @@ PlanPtr compute_windows(PlanPtr input, const std::vector<ExprPtr*>& exprs);
 
 ExprPtr resolve_subquery(Analysis& analysis, const plan::Subquery& subquery, const Scope& scope, bool negated = false);
 bool is_correlated_subquery(const Expr& expr);
-/// The condition in a form in which the engine can turn each IN among its conjuncts into a join.
+/// The condition as a filter has it: there IN keeps its NULL under AND, OR and NOT, and can become a join.
 ExprPtr as_filter(const ExprPtr& condition);
 
 struct Correlated {

@@ -39,12 +39,19 @@ bool reads_bare_column(const ExprPtr& expr) {
     return expr->as<resolved::Column>() != nullptr || std::ranges::any_of(expr->children, reads_bare_column);
 }
 
+void reject_lateral_alias(const SelectList& list, const Item& key) {
+    if (!key.pending || list.written_out(key.value) == key.value) return;
+    fail_at(key.span, "UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_GROUP_BY",
+            "GROUP BY cannot use an item that reads the alias of another. Write its expression out.");
+}
+
 Exprs keys_for_all(const SelectList& list) {
     Exprs keys;
     bool needs_keys = false;
     for (const Item& item : list.items()) {
         const ExprPtr value = list.written_out(item.value);
         if (!has_aggregate(value)) {
+            reject_lateral_alias(list, item);
             keys.push_back(value);
         } else {
             needs_keys |= reads_bare_column(value);
@@ -80,8 +87,13 @@ Groups::Groups(Analysis& analysis, PlanPtr input, const plan::Grouping& grouping
     const auto resolve = [&](const plan::Expr& written) -> Exprs {
         if (is_star(written)) return resolve_all(analysis, {std::make_shared<plan::Expr>(written)}, scope);
         const std::optional<size_t> position = ordinals ? ordinal_of(written, aliases.size(), "GROUP") : std::nullopt;
-        const ExprPtr key = list.written_out(position ? resolved::column(aliases[*position])
-                                                      : resolve_expression(analysis, written, scope));
+        const ExprPtr named =
+            position ? resolved::column(aliases[*position]) : resolve_expression(analysis, written, scope);
+        const ColumnIds read = columns_read(named);
+        for (const Item& item : list.items()) {
+            if (read.contains(item.columns[0].id)) reject_lateral_alias(list, item);
+        }
+        const ExprPtr key = list.written_out(named);
         if (has_aggregate(key)) {
             fail_at(written.span, position ? "GROUP_BY_POS_AGGREGATE" : "GROUP_BY_AGGREGATE",
                     "GROUP BY cannot use \"{}\", which holds an aggregate or window function.", key->display);
@@ -98,6 +110,7 @@ Groups::Groups(Analysis& analysis, PlanPtr input, const plan::Grouping& grouping
     if (node_.keys.size() > kMaxGroupingKeys) {
         fail("GROUPING_SIZE_LIMIT_EXCEEDED", "Grouping sets can have at most {} keys.", kMaxGroupingKeys);
     }
+    if (node_.keys.empty() && sets.size() > 1) refuse("several grouping sets that are all empty");
     node_.sets = std::move(sets);
     node_.grouping_id = resolved::new_column_id();
 }

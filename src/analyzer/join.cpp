@@ -21,12 +21,14 @@ JoinKind kind_of(plan::JoinKind kind) {
     return JoinKind::Inner;
 }
 
-const Attribute& using_column(const Analysis& analysis, const Plan& side, const std::string& name, std::string_view which) {
+const Attribute& using_column(const Analysis& analysis, const Plan& side, const std::string& name,
+                              std::string_view which) {
     const auto found = std::ranges::find_if(
         side.output, [&](const Attribute& column) { return analysis.same_name(column.field.name, name); });
     if (found != side.output.end()) return *found;
     fail("UNRESOLVED_USING_COLUMN_FOR_JOIN", "The {} side of the join has no column {}. Its columns are [{}].", which,
-         quote_name(name), join(side.output, ", ", [](const Attribute& column) { return quote_name(column.field.name); }));
+         quote_name(name),
+         join(side.output, ", ", [](const Attribute& column) { return quote_name(column.field.name); }));
 }
 
 std::vector<std::string> common_names(const Analysis& analysis, const Plan& left, const Plan& right) {
@@ -69,7 +71,8 @@ PlanPtr join_using(Analysis& analysis, const PlanPtr& left, const PlanPtr& right
         const Attribute* a = find_attribute(joined->output, left_id);
         const Attribute* b = find_attribute(joined->output, right_id);
         if (kind == JoinKind::Full) {
-            merged.push_back({resolved::new_column_id(), analysis.call("coalesce", {resolved::column(*a), resolved::column(*b)})});
+            merged.push_back(
+                {resolved::new_column_id(), analysis.call("coalesce", {resolved::column(*a), resolved::column(*b)})});
             output.push_back({merged.back().id, {a->field.name, merged.back().value->type}});
         } else {
             output.push_back(kind == JoinKind::Right ? *b : *a);
@@ -85,7 +88,6 @@ PlanPtr join_using(Analysis& analysis, const PlanPtr& left, const PlanPtr& right
 
 /// The engine takes subqueries only in the condition of an inner join, so the side that each one reads computes it.
 ExprPtr move_subqueries_to_sides(const ExprPtr& condition, PlanPtr& left, PlanPtr& right) {
-    const auto is_subquery = [](const Expr& part) { return part.as<resolved::Subquery>() != nullptr; };
     if (!contains(condition, is_subquery)) return condition;
     return resolved::rewrite(condition, [&](const ExprPtr& part) -> ExprPtr {
         if (!is_subquery(*part)) return nullptr;
@@ -123,7 +125,8 @@ void check_lateral(const Plan& left, const PlanPtr& right, const ExprPtr& condit
         resolved::for_each_expression(node, [](const ExprPtr& expr) {
             if (resolved::is_deterministic(expr)) return;
             fail("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.NON_DETERMINISTIC_LATERAL_SUBQUERIES",
-                 "A lateral subquery cannot hold \"{}\", which is not deterministic. Compute it outside.", expr->display);
+                 "A lateral subquery cannot hold \"{}\", which is not deterministic. Compute it outside.",
+                 expr->display);
         });
     });
 }
@@ -154,7 +157,8 @@ PlanPtr analyze_node(Analysis& analysis, const plan::Join& node) {
         require_plain(condition, "the condition of a join", node.condition->span);
         if (!condition->type.is(TypeKind::Boolean)) {
             fail_at(node.condition->span, "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE",
-                    "The join's condition \"{}\" is {}, but must be BOOLEAN.", condition->display, condition->type.to_sql());
+                    "The join's condition \"{}\" is {}, but must be BOOLEAN.", condition->display,
+                    condition->type.to_sql());
         }
         condition = as_filter(condition);
         if (kind != JoinKind::Inner && !correlated) condition = move_subqueries_to_sides(condition, left, right);

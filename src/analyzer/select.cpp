@@ -34,6 +34,7 @@ private:
     void form_groups();
     Scope later_scope(AliasRule rule);
     ExprPtr resolve_having();
+    ExprPtr resolve_having(AliasRule rule);
     ExprPtr resolve_qualify();
     /// An expression of a clause after the select list, over the groups if there are any.
     ExprPtr lift(const ExprPtr& expr, Span span);
@@ -88,7 +89,17 @@ ExprPtr SelectAnalysis::lift(const ExprPtr& expr, Span span) {
 }
 
 ExprPtr SelectAnalysis::resolve_having() {
-    Scope scope = later_scope(AliasRule::KeysFirst);
+    // A name means the input's column wherever that makes sense after grouping, as inside a key's expression.
+    try {
+        return resolve_having(AliasRule::InputFirst);
+    } catch (const Error&) {
+        subquery_aggregates_.clear();
+        return resolve_having(AliasRule::KeysFirst);
+    }
+}
+
+ExprPtr SelectAnalysis::resolve_having(AliasRule rule) {
+    Scope scope = later_scope(rule);
     scope.subquery_aggregates = &subquery_aggregates_;
     const Span span = select_.having->span;
     const ExprPtr condition = resolve_expression(analysis_, *select_.having, scope);

@@ -90,6 +90,9 @@ ExprPtr SelectList::written_out(const ExprPtr& expr) const {
 }
 
 PlanPtr SelectList::compute(PlanPtr input) {
+    // Windows see the rows that generators give.
+    if (std::ranges::any_of(items_, [](const Item& item) { return item.generator.has_value(); }))
+        input = compute_plain(input);
     std::vector<ExprPtr*> values;
     for (Item& item : items_) {
         if (item.pending) values.push_back(&item.value);
@@ -105,7 +108,7 @@ PlanPtr SelectList::compute_in_layers(PlanPtr input, bool plain_only) {
     std::vector<std::vector<Item*>> layers;
     for (Item& item : items_) {
         if (!item.pending) continue;
-        size_t layer = plain_only && (item.generator || contains(item.value, is_window_function)) ? kLater : 0;
+        size_t layer = plain_only && contains(item.value, is_window_function) ? kLater : 0;
         for (const ColumnId id : columns_read(item.value)) {
             if (const auto read = layer_of.find(id); read != layer_of.end()) layer = std::max(layer, read->second + 1);
         }

@@ -30,7 +30,7 @@ public:
 
     /// Adds the items to the plan, each after those that it reads.
     PlanPtr compute(PlanPtr input);
-    /// Adds only those that need no window or generator, which HAVING may read.
+    /// Adds only those that need no window, which HAVING may read.
     PlanPtr compute_plain(PlanPtr input);
 
 private:

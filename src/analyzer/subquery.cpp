@@ -156,7 +156,9 @@ bool is_correlated_subquery(const Expr& expr) {
 }
 
 ExprPtr as_filter(const ExprPtr& condition) {
-    if (condition->op == resolved::Op::And) {
+    using resolved::Op;
+    if (!contains(condition, is_subquery)) return condition;
+    if (condition->op == Op::And || condition->op == Op::Or || condition->op == Op::Not) {
         return resolved::with(condition, [](Expr& copy) {
             for (ExprPtr& child : copy.children) child = as_filter(child);
         });

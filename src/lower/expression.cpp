@@ -51,6 +51,8 @@ std::vector<size_t> child_uses(const Expr& expr) {
         }
     };
     scan_pattern(native->pattern, [](std::string_view) {}, count);
+    // The engine turns a short IN into one comparison for each item.
+    if (expr.op == resolved::Op::In) ++uses.at(0);
     return uses;
 }
 
