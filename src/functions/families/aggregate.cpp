@@ -161,7 +161,7 @@ ExprPtr bind_listagg(Call& call) {
     if (type.is(TypeKind::String) && (!call.distinct || original->type == type)) {
         return maybe_null(call.aggregate("string_agg", {call[0], resolved::constant(gap, type)}, type, order));
     }
-    const auto join_items = [gap](std::span<const Value> in) -> Value {
+    const auto join_items = [gap](Values in) -> Value {
         return join(in[0].items(), gap, [](const Value& item) { return item.as_string(); });
     };
     const ExprPtr items = cast(call.context, collect(call, original, order), Type::array(type, false));

@@ -7,8 +7,6 @@
 namespace lochan::functions {
 namespace {
 
-using Arguments = std::span<const Value>;
-
 /// Doubles in Spark's order, with NaN last.
 bool sorts_before(double a, double b) { return a < b || (std::isnan(b) && !std::isnan(a)); }
 
@@ -244,7 +242,7 @@ ExprPtr bind_approximate_percentile(Call& call) {
 
 /// Of the most frequent values, the least or the greatest.
 ExprPtr most_frequent(const Call& call, const ExprPtr& value, bool greatest) {
-    const auto pick = [greatest](Arguments in) {
+    const auto pick = [greatest](Values in) {
         std::map<Value, int64_t> counts;
         for (const Value& item : in[0].items()) ++counts[item];
         const auto is_rarer = [](const auto& a, const auto& b) { return a.second < b.second; };

@@ -149,7 +149,7 @@ ExprPtr bind_histogram(Call& call) {
     const Value most_bins = call.constant(1);
     if (most_bins.is_null()) call.mismatch("UNEXPECTED_NULL", "the number of bins cannot be NULL");
     if (most_bins.as_int() < 2) call.mismatch("VALUE_OUT_OF_RANGE", "there must be at least 2 bins");
-    const auto summarise = [=](std::span<const Value> in) {
+    const auto summarise = [=](Values in) {
         Histogram histogram(most_bins.as_int());
         for (const Value& value : in[0].items()) histogram.add(value.as_double());
         Value::List bins;

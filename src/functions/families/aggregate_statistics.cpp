@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "functions/extract.h"
 #include "functions/families.h"
 #include "functions/families/aggregation.h"
 #include "functions/loops.h"
@@ -36,26 +37,52 @@ ExprPtr bind_covariance(Call& call) {
 /// Population statistics of the rows that have both arguments, `y` and `x`.
 class Pairs {
 public:
-    explicit Pairs(Call& call) : rows_(complete_rows(call)), y_(call[0]), x_(call[1]) {}
+    explicit Pairs(Call& call) : rows_(complete_rows(call)) {}
 
-    ExprPtr count() const { return rows_.aggregate("count", {x_}, TypeKind::Double); }
-    ExprPtr mean_x() const { return rows_.aggregate("avg", {x_}, TypeKind::Double); }
-    ExprPtr mean_y() const { return rows_.aggregate("avg", {y_}, TypeKind::Double); }
-    ExprPtr xx() const { return covariance(rows_, x_, x_); }
-    ExprPtr xy() const { return covariance(rows_, y_, x_); }
-    ExprPtr yy() const { return covariance(rows_, y_, y_); }
+    ExprPtr count() const { return statistic("count", {kX}); }
+    ExprPtr mean_x() const { return statistic("avg", {kX}); }
+    ExprPtr mean_y() const { return statistic("avg", {kY}); }
+    ExprPtr xx() const { return statistic("covar_pop", {kX, kX}); }
+    ExprPtr xy() const { return statistic("covar_pop", {kY, kX}); }
+    ExprPtr yy() const { return statistic("covar_pop", {kY, kY}); }
     ExprPtr slope() const { return arithmetic("($0 / nullif($1, 0))", {xy(), xx()}); }
 
 private:
+    static constexpr size_t kY = 0;
+    static constexpr size_t kX = 1;
+
     static Call complete_rows(Call& call) {
-        if (call.distinct) refuse(fmt("DISTINCT in {}", call.name));
         coerce_all(call, TypeKind::Double);
         return without_nulls(call, call.arguments);
     }
 
+    ExprPtr statistic(const std::string& function, const std::vector<size_t>& sides) const {
+        Exprs inputs;
+        for (const size_t side : sides) inputs.push_back(rows_[side]);
+        if (!rows_.distinct) return rows_.aggregate(function, inputs, TypeKind::Double);
+
+        // It is the pairs that must be distinct, and not the sides that one statistic reads.
+        const ExprPtr pairs = collect(rows_, make_struct(std::vector<std::string>(2), rows_.arguments));
+        const auto compute = [=](Values in) -> Value {
+            const Value::List& rows = in[0].items();
+            const auto count = static_cast<double>(rows.size());
+            std::array<double, 2> means{};
+            for (const size_t side : {kY, kX}) {
+                for (const Value& row : rows) means[side] += row.items()[side].as_double();
+                means[side] /= count;
+            }
+            if (sides.size() == 1) return function == "count" ? count : means[sides[0]];
+            const auto distance = [&](const Value& row, size_t side) {
+                return row.items()[side].as_double() - means[side];
+            };
+            double total = 0;
+            for (const Value& row : rows) total += distance(row, sides[0]) * distance(row, sides[1]);
+            return total / count;
+        };
+        return resolved::kernel(engine::for_each_row(compute), {pairs}, TypeKind::Double);
+    }
+
     Call rows_;
-    ExprPtr y_;
-    ExprPtr x_;
 };
 
 ExprPtr bind_correlation(Call& call) {

@@ -18,6 +18,7 @@ bool is_try(const Call& call) { return call.name.starts_with("try_"); }
 
 /// Leaves numbers and intervals as they are, and reads anything else as DOUBLE.
 void coerce_summable(Call& call) {
+    if (call.type(0).is(TypeKind::Timestamp)) call.arguments[0] = cast(call.context, call[0], TypeKind::Double);
     if (!call.type(0).is_numeric() && !call.type(0).is_ansi_interval()) call.coerce(0, TypeKind::Double);
 }
 
@@ -30,7 +31,7 @@ std::optional<T> overflowed(bool lenient, std::string_view error_class = "ARITHM
     fail(error_class, "The total is too large for its type. Use `try_sum` or `try_avg` to get NULL, or a wider type.");
 }
 
-Value add_up_decimals(std::span<const Value> in) {
+Value add_up_decimals(Values in) {
     Int128 total = 0;
     for (const Value& item : in[0].items()) {
         if (__builtin_add_overflow(total, item.as_decimal(), &total)) return {};

@@ -6,6 +6,9 @@
 /// Checks and defaults for arguments, shared by the text, collection and aggregate families.
 namespace lochan::functions {
 
+using Text = std::string_view;
+using Values = std::span<const Value>;
+
 /// The most elements in an array, or bytes in a string, as in Spark.
 inline constexpr int64_t kMaxCollectionSize = 2'147'483'632;
 

@@ -10,7 +10,6 @@
 namespace lochan::functions {
 namespace {
 
-using Arguments = std::span<const Value>;
 using engine::OnNull;
 using resolved::with_nullable;
 
@@ -19,7 +18,7 @@ ExprPtr bind_array(Call& call) {
     return make_array(call.arguments, element);
 }
 
-ExprPtr bind_size(Call& call) {
+ExprPtr bind_array_size(Call& call) {
     if (call.type(0).is(TypeKind::Null)) return null_literal(TypeKind::Int);
     require_array(call, 0);
     return call.native("CAST(len($0) AS INTEGER)", TypeKind::Int);
@@ -52,7 +51,7 @@ void reject_untyped_null(const Call& call) {
     }
 }
 
-ExprPtr bind_contains(Call& call) {
+ExprPtr bind_array_contains(Call& call) {
     reject_untyped_null(call);
     const std::array types{require_array(call, 0).element(), call.type(1)};
     const Type type = share_element_type(call, 1, common_type_without_strings(types, false));
@@ -67,7 +66,7 @@ ExprPtr bind_contains(Call& call) {
 ExprPtr bind_position(Call& call) {
     reject_untyped_null(call);
     require_orderable(call, share_element_type(call, 1));
-    const auto position = [](Arguments in) -> Value {
+    const auto position = [](Values in) -> Value {
         const Value::List& items = in[0].items();
         const auto found = std::ranges::find(items, in[1]);
         return int64_t{found == items.end() ? 0 : found - items.begin() + 1};
@@ -78,7 +77,7 @@ ExprPtr bind_position(Call& call) {
 ExprPtr bind_remove(Call& call) {
     const Type type = share_element_type(call, 1);
     require_orderable(call, type);
-    const auto remove = [](Arguments in) {
+    const auto remove = [](Values in) {
         Value::List items = in[0].items();
         std::erase(items, in[1]);
         return Value::list(std::move(items));
@@ -95,7 +94,7 @@ ExprPtr add_element(Call& call, std::string pattern) {
 ExprPtr bind_append(Call& call) { return add_element(call, "($0 || list_value($1))"); }
 ExprPtr bind_prepend(Call& call) { return add_element(call, "(list_value($1) || $0)"); }
 
-Value insert_element(Arguments in) {
+Value insert_element(Values in) {
     if (in[0].is_null() || in[1].is_null()) return {};
     Value::List items = in[0].items();
     const int64_t position = in[1].as_int();
@@ -131,7 +130,7 @@ Value distinct_items(const Value::List& items, const std::function<bool(const Va
 
 ExprPtr bind_distinct(Call& call) {
     require_orderable(call, require_array(call, 0));
-    return call.row_function([](Arguments in) { return distinct_items(in[0].items()); }, call.type(0));
+    return call.row_function([](Values in) { return distinct_items(in[0].items()); }, call.type(0));
 }
 
 /// Casts two arrays to one element type, and returns that.
@@ -149,7 +148,7 @@ Type share_array_type(Call& call) {
 
 ExprPtr bind_union(Call& call) {
     const Type element = share_array_type(call);
-    const auto unite = [](Arguments in) {
+    const auto unite = [](Values in) {
         Value::List items = in[0].items();
         items.insert(items.end(), in[1].items().begin(), in[1].items().end());
         return distinct_items(items);
@@ -160,7 +159,7 @@ ExprPtr bind_union(Call& call) {
 ExprPtr bind_intersect_or_except(Call& call) {
     const Type element = share_array_type(call);
     const bool shared = call.name == "array_intersect";
-    const auto select = [shared](Arguments in) {
+    const auto select = [shared](Values in) {
         const std::set<Value> others(in[1].items().begin(), in[1].items().end());
         return distinct_items(in[0].items(), [&](const Value& item) { return others.contains(item) == shared; });
     };
@@ -168,7 +167,7 @@ ExprPtr bind_intersect_or_except(Call& call) {
     return call.row_function(select, Type::array(element, contains_null));
 }
 
-Value arrays_overlap(Arguments in) {
+Value arrays_overlap(Values in) {
     if (in[0].items().empty() || in[1].items().empty()) return false;
     const std::set<Value> others(in[1].items().begin(), in[1].items().end());
     bool has_null = others.contains(Value());
@@ -198,7 +197,7 @@ ExprPtr bind_zip(Call& call) {
 ExprPtr bind_join(Call& call) {
     require_array(call, 0);
     coerce_each(call, {Type::array(TypeKind::String), TypeKind::String, TypeKind::String});
-    const auto join_items = [](Arguments in) -> Value {
+    const auto join_items = [](Values in) -> Value {
         std::vector<std::string> parts;
         for (const Value& item : in[0].items()) {
             if (!item.is_null() || in.size() == 3) parts.push_back((item.is_null() ? in[2] : item).as_string());
@@ -208,10 +207,10 @@ ExprPtr bind_join(Call& call) {
     return call.row_function(join_items, TypeKind::String);
 }
 
-ExprPtr bind_extreme(Call& call) {
+ExprPtr bind_array_extreme(Call& call) {
     const Type element = require_array(call, 0).element();
     require_orderable(call, element);
-    const auto extreme = [greatest = call.name == "array_max"](Arguments in) {
+    const auto extreme = [greatest = call.name == "array_max"](Values in) {
         Value best;
         for (const Value& item : in[0].items()) {
             if (!item.is_null() && (best.is_null() || (greatest ? item > best : item < best))) best = item;
@@ -221,9 +220,9 @@ ExprPtr bind_extreme(Call& call) {
     return maybe_null(call.row_function(extreme, element));
 }
 
-ExprPtr bind_repeat(Call& call) {
+ExprPtr bind_array_repeat(Call& call) {
     call.coerce(1, TypeKind::Int);
-    const auto repeat = [](Arguments in) -> Value {
+    const auto repeat = [](Values in) -> Value {
         if (in[1].is_null()) return {};
         check_collection_size("array_repeat", in[1].as_int());
         return Value::list(Value::List(std::max<int64_t>(in[1].as_int(), 0), in[0]));
@@ -235,7 +234,7 @@ ExprPtr bind_repeat(Call& call) {
 ExprPtr bind_flatten(Call& call) {
     const Type outer = call.type(0);
     if (!outer.is(TypeKind::Array) || !outer.element().is(TypeKind::Array)) call.unexpected_type(0, "ARRAY of ARRAY");
-    const auto flatten = [](Arguments in) -> Value {
+    const auto flatten = [](Values in) -> Value {
         Value::List items;
         for (const Value& part : in[0].items()) {
             if (part.is_null()) return {};
@@ -246,7 +245,7 @@ ExprPtr bind_flatten(Call& call) {
     return with_nullable(call.row_function(flatten, outer.element()), call[0]->nullable || outer.contains_null());
 }
 
-Value slice(Arguments in) {
+Value slice(Values in) {
     const Value::List& items = in[0].items();
     const int64_t start = in[1].as_int();
     const int64_t length = in[2].as_int();
@@ -262,11 +261,11 @@ ExprPtr bind_slice(Call& call) {
     return call.row_function(slice, require_array(call, 0));
 }
 
-ExprPtr bind_sort(Call& call) {
+ExprPtr bind_sort_array(Call& call) {
     default_argument(call, 1, literal(true, TypeKind::Boolean));
     require_orderable(call, require_array(call, 0));
     if (!call.type(1).is(TypeKind::Boolean) || !call.try_constant(1)) call.unexpected_type(1, "constant BOOLEAN");
-    const auto sort = [](Arguments in) {
+    const auto sort = [](Values in) {
         Value::List items = in[0].items();
         const bool ascending = in[1].as_bool();
         std::ranges::stable_sort(items, [=](const Value& a, const Value& b) { return ascending ? a < b : b < a; });
@@ -277,7 +276,7 @@ ExprPtr bind_sort(Call& call) {
 
 ExprPtr bind_shuffle(Call& call) {
     if (call.size() == 2) refuse("`shuffle` with a seed");
-    const auto shuffle = [](Arguments in) {
+    const auto shuffle = [](Values in) {
         thread_local std::mt19937_64 random{std::random_device()()};
         Value::List items = in[0].items();
         std::ranges::shuffle(items, random);
@@ -289,50 +288,50 @@ ExprPtr bind_shuffle(Call& call) {
 }  // namespace
 
 Family array_family() {
-    return {
-        "array",
-        {
-            {"array", "[expr1, ...]", "An array of the values.", "array(1, 2)", bind_array},
-            {"array_size", "expr", "The number of elements.", "array_size(array(1, 2))", bind_size},
-            {"get", "array, index", "An element, counted from 0; NULL outside the array.", "get(array(5, 6), 0)",
-             bind_get},
-            {"array_contains", "array, value", "Whether an element equals the value.", "array_contains(array(5), 5)",
-             bind_contains},
-            {"array_position", "array, element", "Where the element first occurs, from 1, or 0.",
-             "array_position(array(5, 6), 6)", bind_position},
-            {"array_remove", "array, element", "Without the elements that equal the given one.",
-             "array_remove(array(5, 6), 6)", bind_remove},
-            {"array_append", "array, element", "With one more element at the end.", "array_append(array(5), 6)",
-             bind_append},
-            {"array_prepend", "array, element", "With one more element at the start.", "array_prepend(array(5), 4)",
-             bind_prepend},
-            {"array_insert", "x, pos, val", "With one more element at pos, counted from 1 or from the end.",
-             "array_insert(array(4, 6), 2, 5)", bind_insert},
-            {"array_compact", "array", "Without NULLs.", "array_compact(array(5, NULL))", bind_compact},
-            {"array_distinct", "array", "Without repeats.", "array_distinct(array(5, 5))", bind_distinct},
-            {"array_union", "array1, array2", "The distinct elements of both.", "array_union(array(5), array(6))",
-             bind_union},
-            {"array_intersect", "array1, array2", "The distinct elements that both have.",
-             "array_intersect(array(5, 6), array(6))", bind_intersect_or_except},
-            {"array_except", "array1, array2", "The distinct elements that only the first has.",
-             "array_except(array(5, 6), array(6))", bind_intersect_or_except},
-            {"arrays_overlap", "a1, a2", "Whether they share an element.", "arrays_overlap(array(5), array(5))",
-             bind_overlap},
-            {"arrays_zip", "[a1, ...]", "An array of structs, the nth holding each array's nth element.",
-             "arrays_zip(array(5), array('a'))", bind_zip},
-            {"array_join", "array, delimiter[, nullReplacement]", "The elements as one string.",
-             "array_join(array('a', 'b'), '-')", bind_join},
-            {"array_max", "array", "The greatest element.", "array_max(array(5, 6))", bind_extreme},
-            {"array_min", "array", "The least element.", "array_min(array(5, 6))", bind_extreme},
-            {"array_repeat", "element, count", "An array of one value, repeated.", "array_repeat(5, 2)", bind_repeat},
-            {"flatten", "arrayOfArrays", "The inner arrays joined.", "flatten(array(array(5), array(6)))",
-             bind_flatten},
-            {"slice", "x, start, length", "The elements from start, counted from 1 or from the end.",
-             "slice(array(4, 5, 6), 2, 2)", bind_slice},
-            {"sort_array", "array[, ascendingOrder]", "The elements in order, with NULL as the least.",
-             "sort_array(array(6, 5))", bind_sort},
-            {"shuffle", "array[, seed]", "The elements in random order.", "shuffle(array(5, 6))", bind_shuffle},
-        }};
+    return {"array",
+            {
+                {"array", "[expr1, ...]", "An array of the values.", "array(1, 2)", bind_array},
+                {"array_size", "expr", "The number of elements.", "array_size(array(1, 2))", bind_array_size},
+                {"get", "array, index", "An element, counted from 0; NULL outside the array.", "get(array(5, 6), 0)",
+                 bind_get},
+                {"array_contains", "array, value", "Whether an element equals the value.",
+                 "array_contains(array(5), 5)", bind_array_contains},
+                {"array_position", "array, element", "Where the element first occurs, from 1, or 0.",
+                 "array_position(array(5, 6), 6)", bind_position},
+                {"array_remove", "array, element", "Without the elements that equal the given one.",
+                 "array_remove(array(5, 6), 6)", bind_remove},
+                {"array_append", "array, element", "With one more element at the end.", "array_append(array(5), 6)",
+                 bind_append},
+                {"array_prepend", "array, element", "With one more element at the start.", "array_prepend(array(5), 4)",
+                 bind_prepend},
+                {"array_insert", "x, pos, val", "With one more element at pos, counted from 1 or from the end.",
+                 "array_insert(array(4, 6), 2, 5)", bind_insert},
+                {"array_compact", "array", "Without NULLs.", "array_compact(array(5, NULL))", bind_compact},
+                {"array_distinct", "array", "Without repeats.", "array_distinct(array(5, 5))", bind_distinct},
+                {"array_union", "array1, array2", "The distinct elements of both.", "array_union(array(5), array(6))",
+                 bind_union},
+                {"array_intersect", "array1, array2", "The distinct elements that both have.",
+                 "array_intersect(array(5, 6), array(6))", bind_intersect_or_except},
+                {"array_except", "array1, array2", "The distinct elements that only the first has.",
+                 "array_except(array(5, 6), array(6))", bind_intersect_or_except},
+                {"arrays_overlap", "a1, a2", "Whether they share an element.", "arrays_overlap(array(5), array(5))",
+                 bind_overlap},
+                {"arrays_zip", "[a1, ...]", "An array of structs, the nth holding each array's nth element.",
+                 "arrays_zip(array(5), array('a'))", bind_zip},
+                {"array_join", "array, delimiter[, nullReplacement]", "The elements as one string.",
+                 "array_join(array('a', 'b'), '-')", bind_join},
+                {"array_max", "array", "The greatest element.", "array_max(array(5, 6))", bind_array_extreme},
+                {"array_min", "array", "The least element.", "array_min(array(5, 6))", bind_array_extreme},
+                {"array_repeat", "element, count", "An array of one value, repeated.", "array_repeat(5, 2)",
+                 bind_array_repeat},
+                {"flatten", "arrayOfArrays", "The inner arrays joined.", "flatten(array(array(5), array(6)))",
+                 bind_flatten},
+                {"slice", "x, start, length", "The elements from start, counted from 1 or from the end.",
+                 "slice(array(4, 5, 6), 2, 2)", bind_slice},
+                {"sort_array", "array[, ascendingOrder]", "The elements in order, with NULL as the least.",
+                 "sort_array(array(6, 5))", bind_sort_array},
+                {"shuffle", "array[, seed]", "The elements in random order.", "shuffle(array(5, 6))", bind_shuffle},
+            }};
 }
 
 }  // namespace lochan::functions

@@ -8,8 +8,6 @@
 namespace lochan::functions {
 namespace {
 
-using Arguments = std::span<const Value>;
-
 /// A step in time is first measured with months of this length, to find its direction.
 constexpr int64_t kShortestMonthDays = 28;
 
@@ -81,7 +79,7 @@ ExprPtr bind_sequence(Call& call) {
 
     const TimeZone zone = type.is(TypeKind::TimestampNtz) ? TimeZone() : TimeZone::of(call.context.time_zone);
     const TypeKind step_kind = call.arguments.back()->type.kind();
-    const auto generate = [=](Arguments in) {
+    const auto generate = [=](Values in) {
         const int64_t start = in[0].as_int();
         const int64_t stop = in[1].as_int();
         const int32_t direction = start <= stop ? 1 : -1;

@@ -8,7 +8,6 @@
 namespace lochan::functions {
 namespace {
 
-using Arguments = std::span<const Value>;
 using resolved::native;
 
 constexpr std::string_view kVariableText = "namedlambdavariable()";
@@ -70,7 +69,7 @@ ExprPtr bind_quantifier(Call& call) {
     require_inputs(call, TypeKind::Array);
     const ExprPtr answers =
         transform_elements(call[0], [&](const auto& element) { return predicate_of(call, {element}); });
-    const auto decide = [decisive = call.name == "exists"](Arguments in) -> Value {
+    const auto decide = [decisive = call.name == "exists"](Values in) -> Value {
         const Value::List& items = in[0].items();
         if (std::ranges::count(items, Value(decisive)) > 0) return decisive;
         return std::ranges::any_of(items, &Value::is_null) ? Value() : Value(!decisive);
@@ -118,7 +117,7 @@ ExprPtr bind_reduce(Call& call) {
 
 /// Sorts as Java sorts a short array, so that even a comparator that contradicts itself gives Spark's order: it takes
 /// the first run, reversed if it descends, and inserts the other elements by bisection.
-Value sort_by_comparisons(Arguments in) {
+Value sort_by_comparisons(Values in) {
     const auto less = [&](size_t a, size_t b) {
         const Value& comparison = in[1].items()[a].items()[b];
         if (comparison.is_null()) fail("COMPARATOR_RETURNS_NULL", "The comparator of `array_sort` must not give NULL.");
@@ -144,7 +143,7 @@ ExprPtr sort_with_nulls_last(Call& call) {
             "(IF(({0} < {0}), -1, (IF(({0} > {0}), 1, 0))))))))))",
             kVariableText);
     call.display = fmt("array_sort({}, {})", call[0]->display, lambda_text(comparator, 2));
-    const auto sort = [](Arguments in) {
+    const auto sort = [](Values in) {
         Value::List items = in[0].items();
         std::ranges::stable_sort(items,
                                  [](const Value& a, const Value& b) { return !a.is_null() && (b.is_null() || a < b); });
@@ -153,7 +152,7 @@ ExprPtr sort_with_nulls_last(Call& call) {
     return call.row_function(sort, call.type(0));
 }
 
-ExprPtr bind_sort(Call& call) {
+ExprPtr bind_array_sort(Call& call) {
     require_inputs(call, TypeKind::Array);
     if (call.size() == 1) return sort_with_nulls_last(call);
     return evaluated_once(call[0], [&](const ExprPtr& array) {
@@ -202,7 +201,7 @@ ExprPtr bind_transform_values(Call& call) {
 }
 
 /// (key, left value, right value) for each key of either map.
-Value join_maps(Arguments maps) {
+Value join_maps(Values maps) {
     std::map<Value, size_t> positions;
     std::vector<Value::List> rows;
     for (size_t side = 0; side < 2; ++side) {
@@ -248,7 +247,7 @@ Family lambda_family() {
             {"aggregate reduce", "expr, start, merge[, finish]", "Merges each element into a state, from the left.",
              "aggregate(array(1, 2), 0, (total, x) -> total + x)", bind_reduce},
             {"array_sort", "expr[, func]", "The elements in ascending order with NULLs last, or in a comparator's.",
-             "array_sort(array(1, 2), (a, b) -> b - a)", bind_sort},
+             "array_sort(array(1, 2), (a, b) -> b - a)", bind_array_sort},
             {"zip_with", "left, right, func", "The function of each pair of elements; NULLs pad the shorter array.",
              "zip_with(array(1), array(2), (a, b) -> a + b)", bind_zip_with},
             {"map_filter", "expr, func", "The entries for which the function is true.",

@@ -123,12 +123,15 @@ ExprPtr map_of_entries(const Call& call, const ExprPtr& entries) {
     const auto& setting = call.context.setting;
     const bool last_wins =
         setting && equals_ignore_case(setting("spark.sql.mapKeyDedupPolicy").value_or(""), "LAST_WIN");
-    const auto build = [=](std::span<const Value> in) { return checked_map(in[0].items(), type.key(), last_wins); };
+    const auto build = [=](Values in) { return checked_map(in[0].items(), type.key(), last_wins); };
     return resolved::with_nullable(resolved::kernel(engine::for_each_row(build), {entries}, type),
                                    entries->nullable || entries->type.contains_null());
 }
 
 std::optional<std::string> own_name(const ExprPtr& expr) {
+    if (const size_t alias = expr->display.rfind(" AS "); alias != Text::npos && !expr->display.ends_with(')')) {
+        return expr->display.substr(alias + 4);
+    }
     if (expr->as<resolved::Column>() != nullptr || expr->fingerprint.starts_with('.')) {
         return expr->display.substr(expr->display.rfind('.') + 1);
     }

@@ -26,7 +26,7 @@ ExprPtr alternate_arguments(const Call& call, size_t first, std::string_view mis
     return make_array(std::move(elements), *type);
 }
 
-Value pair_up(std::span<const Value> in) {
+Value pair_up(Values in) {
     const Value::List& keys = in[0].items();
     const Value::List& values = in[1].items();
     if (keys.size() != values.size()) {
@@ -64,7 +64,7 @@ ExprPtr bind_from_entries(Call& call) {
     return map_of_entries(call, call[0]);
 }
 
-ExprPtr bind_concat(Call& call) {
+ExprPtr bind_map_concat(Call& call) {
     if (call.size() == 0) return resolved::constant(Value::list({}), Type::map(TypeKind::String, TypeKind::String));
     for (const ExprPtr& argument : call.arguments) {
         if (!argument->type.is(TypeKind::Map)) call.mismatch("MAP_CONCAT_DIFF_TYPES", "every input must be a map");
@@ -123,7 +123,7 @@ Family map_family() {
                 {"map_from_entries", "entries", "A map of an array of structs, each a key and a value.",
                  "map_from_entries(array(struct('a', 1)))", bind_from_entries},
                 {"map_concat", "[map1, ...]", "The entries of all the maps.", "map_concat(map('a', 1), map('b', 2))",
-                 bind_concat},
+                 bind_map_concat},
                 {"map_keys", "map", "An array of the keys.", "map_keys(map('a', 1))", bind_keys},
                 {"map_values", "map", "An array of the values.", "map_values(map('a', 1))", bind_values},
                 {"map_entries", "map", "An array of structs, each a key and its value.", "map_entries(map('a', 1))",

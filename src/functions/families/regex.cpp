@@ -9,12 +9,8 @@
 namespace lochan::functions {
 namespace {
 
-using Text = std::string_view;
-constexpr TypeKind kString = TypeKind::String;
-constexpr TypeKind kInt = TypeKind::Int;
-
 ExprPtr bind_rlike(Call& call) {
-    coerce_all(call, kString);
+    coerce_all(call, TypeKind::String);
     call.display = call_text(ascii_upper(call.name), call.arguments);
     const auto matches = [](Text text, Text pattern) { return Regex::Matcher(Regex::recent(pattern), text).find(); };
     return call.kernel(loop<Text, Text>(matches), TypeKind::Boolean);
@@ -42,40 +38,40 @@ Value extract_all(Text text, Text pattern, int32_t group) {
     return Value::list(std::move(found));
 }
 
-ExprPtr bind_extract(Call& call) {
+ExprPtr bind_regexp_extract(Call& call) {
     default_argument(call, 2, int_literal(1));
-    coerce_each(call, {kString, kString, kInt});
-    if (call.name == "regexp_extract") return call.kernel(loop<Text, Text, int32_t>(extract_first), kString);
-    return call.kernel(loop<Text, Text, int32_t>(extract_all), Type::array(kString));
+    coerce_each(call, {TypeKind::String, TypeKind::String, TypeKind::Int});
+    if (call.name == "regexp_extract") return call.kernel(loop<Text, Text, int32_t>(extract_first), TypeKind::String);
+    return call.kernel(loop<Text, Text, int32_t>(extract_all), Type::array(TypeKind::String));
 }
 
-ExprPtr bind_substr(Call& call) {
-    coerce_all(call, kString);
+ExprPtr bind_regexp_substr(Call& call) {
+    coerce_all(call, TypeKind::String);
     const auto first_match = [](Text text, Text pattern) {
         const Text match = extract_first(text, pattern, 0);
         return match.empty() ? std::nullopt : std::optional(match);
     };
-    return maybe_null(call.kernel(loop<Text, Text>(first_match), kString));
+    return maybe_null(call.kernel(loop<Text, Text>(first_match), TypeKind::String));
 }
 
-ExprPtr bind_count(Call& call) {
-    coerce_all(call, kString);
+ExprPtr bind_regexp_count(Call& call) {
+    coerce_all(call, TypeKind::String);
     const auto count = [](Text text, Text pattern) {
         int32_t matches = 0;
         for (Regex::Matcher matcher(Regex::recent(pattern), text); matcher.find();) ++matches;
         return matches;
     };
-    return call.kernel(loop<Text, Text>(count), kInt);
+    return call.kernel(loop<Text, Text>(count), TypeKind::Int);
 }
 
-ExprPtr bind_instr(Call& call) {
+ExprPtr bind_regexp_instr(Call& call) {
     default_argument(call, 2, int_literal(0));
-    coerce_each(call, {kString, kString, kInt});
+    coerce_each(call, {TypeKind::String, TypeKind::String, TypeKind::Int});
     const auto position = [](Text text, Text pattern, int32_t /*group, which Spark ignores*/) {
         Regex::Matcher matcher(Regex::recent(pattern), text);
         return matcher.find() ? static_cast<int32_t>(utf8::utf16_length(text.substr(0, matcher.begin())) + 1) : 0;
     };
-    return call.kernel(loop<Text, Text, int32_t>(position), kInt);
+    return call.kernel(loop<Text, Text, int32_t>(position), TypeKind::Int);
 }
 
 [[noreturn]] void fail_replacement(Text replacement) {
@@ -131,12 +127,12 @@ std::string replace_matches(Text text, Text pattern, Text replacement, int32_t p
     return out.append(text.substr(copied));
 }
 
-ExprPtr bind_replace(Call& call) {
+ExprPtr bind_regexp_replace(Call& call) {
     default_argument(call, 3, int_literal(1));
-    coerce_each(call, {kString, kString, kString, kInt});
+    coerce_each(call, {TypeKind::String, TypeKind::String, TypeKind::String, TypeKind::Int});
     const Value position = call.constant(3);
     if (!position.is_null() && position.as_int() <= 0) call.mismatch("VALUE_OUT_OF_RANGE", "position must be positive");
-    return call.kernel(loop<Text, Text, Text, int32_t>(replace_matches), kString);
+    return call.kernel(loop<Text, Text, Text, int32_t>(replace_matches), TypeKind::String);
 }
 
 Value split_text(Text text, Text pattern, int32_t limit) {
@@ -146,8 +142,8 @@ Value split_text(Text text, Text pattern, int32_t limit) {
 
 ExprPtr bind_split(Call& call) {
     default_argument(call, 2, int_literal(-1));
-    coerce_each(call, {kString, kString, kInt});
-    const Type result = Type::array(kString, false);
+    coerce_each(call, {TypeKind::String, TypeKind::String, TypeKind::Int});
+    const Type result = Type::array(TypeKind::String, false);
     const Value* pattern = literal_value(call[1]);
     const Value* limit = literal_value(call[2]);
     if (pattern != nullptr && limit != nullptr && limit->as_int() <= 0 && !pattern->as_string().empty() &&
@@ -195,7 +191,7 @@ bool matches_like(Text text, Text pattern, Text escape) {
 
 std::string like_escape(Call& call) {
     if (call.size() == 2) return "\\";
-    const Value* escape = call.type(2).is(kString) ? literal_value(call[2]) : nullptr;
+    const Value* escape = call.type(2).is(TypeKind::String) ? literal_value(call[2]) : nullptr;
     if (escape == nullptr || utf8::length(escape->as_string()) != 1) {
         fail("INVALID_ESCAPE_CHAR", "The escape of LIKE must be a literal of one character, not {}.", call[2]->display);
     }
@@ -221,7 +217,7 @@ ExprPtr like(const ExprPtr& value, const ExprPtr& pattern, const std::string& es
 }
 
 ExprPtr bind_like(Call& call) {
-    coerce_each(call, {kString, kString});
+    coerce_each(call, {TypeKind::String, TypeKind::String});
     const std::string escape = like_escape(call);
     call.display = fmt("{} LIKE {}", call[0]->display, call[1]->display);
     if (escape != "\\") call.display += fmt(" ESCAPE '{}'", escape);
@@ -229,7 +225,7 @@ ExprPtr bind_like(Call& call) {
 }
 
 ExprPtr bind_ilike(Call& call) {
-    coerce_each(call, {kString, kString});
+    coerce_each(call, {TypeKind::String, TypeKind::String});
     call.display = call_text(call.name, {call[0], call[1]});
     const Value* known = literal_value(call[1]);
     const ExprPtr pattern =
@@ -249,16 +245,17 @@ Family regex_family() {
             {"rlike regexp regexp_like", "str, regexp", "Whether a regular expression matches part of str.",
              "'A12' RLIKE '[0-9]+'", bind_rlike},
             {"regexp_extract", "str, regexp[, idx]", "A group of the first match, or the empty string.",
-             "regexp_extract('A12', '([0-9]+)')", bind_extract},
+             "regexp_extract('A12', '([0-9]+)')", bind_regexp_extract},
             {"regexp_extract_all", "str, regexp[, idx]", "A group of every match.",
-             "regexp_extract_all('A1 B2', '([0-9])')", bind_extract},
+             "regexp_extract_all('A1 B2', '([0-9])')", bind_regexp_extract},
             {"regexp_substr", "str, regexp", "The first match, or NULL.", "regexp_substr('A12', '[0-9]+')",
-             bind_substr},
-            {"regexp_count", "str, regexp", "The number of matches.", "regexp_count('A12', '[0-9]')", bind_count},
+             bind_regexp_substr},
+            {"regexp_count", "str, regexp", "The number of matches.", "regexp_count('A12', '[0-9]')",
+             bind_regexp_count},
             {"regexp_instr", "str, regexp[, idx]", "The position of the first match, from 1, or 0.",
-             "regexp_instr('A12', '[0-9]')", bind_instr},
+             "regexp_instr('A12', '[0-9]')", bind_regexp_instr},
             {"regexp_replace", "str, regexp, rep[, position]", "Replaces each match; $1 in rep is its first group.",
-             "regexp_replace('A12', '[0-9]', '#')", bind_replace},
+             "regexp_replace('A12', '[0-9]', '#')", bind_regexp_replace},
             {"split", "str, regex[, limit]", "The parts between matches, at most `limit` of them.", "split('a,b', ',')",
              bind_split},
         }};

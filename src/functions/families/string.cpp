@@ -8,16 +8,12 @@
 namespace lochan::functions {
 namespace {
 
-using Text = std::string_view;
-constexpr TypeKind kString = TypeKind::String;
-constexpr TypeKind kBinary = TypeKind::Binary;
-constexpr TypeKind kInt = TypeKind::Int;
 constexpr int32_t kToTheEnd = std::numeric_limits<int32_t>::max();
 
 /// Measures a STRING in characters, or a BINARY in bytes.
 class Units {
 public:
-    explicit Units(const Type& type) : bytes_(type.is(kBinary)) {}
+    explicit Units(const Type& type) : bytes_(type.is(TypeKind::Binary)) {}
 
     int64_t length(Text text) const { return static_cast<int64_t>(bytes_ ? text.size() : utf8::length(text)); }
     Text first(Text text, int64_t count) const {
@@ -34,31 +30,31 @@ private:
     bool bytes_;
 };
 
-Type coerce_to_text_or_bytes(Call& call) { return call.coerce(0, {kString, kBinary})->type; }
+Type coerce_to_text_or_bytes(Call& call) { return call.coerce(0, {TypeKind::String, TypeKind::Binary})->type; }
 
 ExprPtr bind_length(Call& call) {
-    const bool bytes = call.type(0).is(kBinary);
+    const bool bytes = call.type(0).is(TypeKind::Binary);
     coerce_to_text_or_bytes(call);
-    return call.native(bytes ? "CAST(octet_length($0) AS INTEGER)" : "CAST(length($0) AS INTEGER)", kInt);
+    return call.native(bytes ? "CAST(octet_length($0) AS INTEGER)" : "CAST(length($0) AS INTEGER)", TypeKind::Int);
 }
 
 ExprPtr bind_size_in_bits(Call& call) {
     coerce_to_text_or_bytes(call);
     const size_t factor = call.name == "bit_length" ? 8 : 1;
     const auto size = [factor](Text text) { return static_cast<int32_t>(text.size() * factor); };
-    return resolved::kernel(loop<Text>(size), {raw_bytes(call[0])}, kInt);
+    return resolved::kernel(loop<Text>(size), {raw_bytes(call[0])}, TypeKind::Int);
 }
 
 template <std::string (*Convert)(Text)>
 ExprPtr bind_conversion(Call& call) {
-    call.coerce(0, kString);
-    return call.kernel(loop<Text>([](Text text) { return Convert(text); }), kString);
+    call.coerce(0, TypeKind::String);
+    return call.kernel(loop<Text>([](Text text) { return Convert(text); }), TypeKind::String);
 }
 
 ExprPtr substring_of(const ExprPtr& text, const ExprPtr& position, const ExprPtr& count) {
     const auto is_positive = [](const Value* value) { return value != nullptr && value->as_int() > 0; };
-    if (text->type.is(kString) && is_positive(literal_value(position)) && is_positive(literal_value(count))) {
-        return resolved::native("substring($0, $1, $2)", {text, position, count}, kString);
+    if (text->type.is(TypeKind::String) && is_positive(literal_value(position)) && is_positive(literal_value(count))) {
+        return resolved::native("substring($0, $1, $2)", {text, position, count}, TypeKind::String);
     }
     const auto cut = [units = Units(text->type)](Text whole, int32_t start, int32_t length) {
         return units.substring(whole, start, length);
@@ -69,30 +65,30 @@ ExprPtr substring_of(const ExprPtr& text, const ExprPtr& position, const ExprPtr
 ExprPtr bind_substring(Call& call) {
     default_argument(call, 2, int_literal(kToTheEnd));
     coerce_to_text_or_bytes(call);
-    coerce_all(call, kInt, 1);
+    coerce_all(call, TypeKind::Int, 1);
     return substring_of(call[0], call[1], call[2]);
 }
 
 ExprPtr bind_left(Call& call) {
     coerce_to_text_or_bytes(call);
-    return substring_of(call[0], int_literal(1), call.coerce(1, kInt));
+    return substring_of(call[0], int_literal(1), call.coerce(1, TypeKind::Int));
 }
 
 ExprPtr bind_right(Call& call) {
-    coerce_each(call, {kString, kInt});
-    const auto last = [units = Units(kString)](Text text, int32_t count) {
+    coerce_each(call, {TypeKind::String, TypeKind::Int});
+    const auto last = [units = Units(TypeKind::String)](Text text, int32_t count) {
         return count <= 0 ? Text() : units.substring(text, -count, kToTheEnd);
     };
-    return maybe_null(call.kernel(loop<Text, int32_t>(last), kString));
+    return maybe_null(call.kernel(loop<Text, int32_t>(last), TypeKind::String));
 }
 
 ExprPtr bind_overlay(Call& call) {
     default_argument(call, 3, int_literal(-1));
     const Type type = coerce_to_text_or_bytes(call);
-    if (call.coerce(1, {kString, kBinary})->type != type) {
+    if (call.coerce(1, {TypeKind::String, TypeKind::Binary})->type != type) {
         call.mismatch("DATA_DIFF_TYPES", "the input and its replacement must both be STRING or both be BINARY");
     }
-    coerce_all(call, kInt, 2);
+    coerce_all(call, TypeKind::Int, 2);
     const auto overlay = [units = Units(type)](Text text, Text replacement, int32_t position, int32_t count) {
         // Spark's sums wrap around in 32 bits.
         const auto resume = static_cast<int32_t>(position + (count >= 0 ? count : units.length(replacement)));
@@ -119,11 +115,12 @@ Text trim_characters(Text text, Text unwanted, bool left, bool right) {
 }
 
 ExprPtr bind_trim(Call& call) {
-    coerce_all(call, kString);
+    coerce_all(call, TypeKind::String);
     const bool left = call.name != "rtrim";
     const bool right = call.name != "ltrim";
     if (call.size() == 1) {
-        return call.kernel(loop<Text>([=](Text text) { return trim_characters(text, " ", left, right); }), kString);
+        return call.kernel(loop<Text>([=](Text text) { return trim_characters(text, " ", left, right); }),
+                           TypeKind::String);
     }
     Exprs inputs = call.arguments;
     if (call.name != "btrim") {
@@ -132,14 +129,14 @@ ExprPtr bind_trim(Call& call) {
         call.display = fmt("TRIM({} {} FROM {})", ends, call[0]->display, call[1]->display);
     }
     const auto trim = [=](Text text, Text unwanted) { return trim_characters(text, unwanted, left, right); };
-    return resolved::kernel(loop<Text, Text>(trim), inputs, kString);
+    return resolved::kernel(loop<Text, Text>(trim), inputs, TypeKind::String);
 }
 
 ExprPtr bind_pad(Call& call) {
-    const bool bytes = call.type(0).is(kBinary) && (call.size() == 2 || call.type(2).is(kBinary));
-    const Type type = bytes ? kBinary : kString;
+    const bool bytes = call.type(0).is(TypeKind::Binary) && (call.size() == 2 || call.type(2).is(TypeKind::Binary));
+    const Type type = bytes ? TypeKind::Binary : TypeKind::String;
     default_argument(call, 2, literal(std::string(1, bytes ? '\0' : ' '), type));
-    coerce_each(call, {type, kInt, type});
+    coerce_each(call, {type, TypeKind::Int, type});
     const auto pad = [units = Units(type), left = call.name == "lpad"](Text text, int32_t width, Text filler) {
         int64_t missing = width - units.length(text);
         if (missing <= 0 || filler.empty()) return std::string(units.first(text, width));
@@ -160,13 +157,13 @@ std::string repeat_text(Text text, int32_t times) {
 }
 
 ExprPtr bind_repeat(Call& call) {
-    coerce_each(call, {kString, kInt});
-    return call.kernel(loop<Text, int32_t>(repeat_text), kString);
+    coerce_each(call, {TypeKind::String, TypeKind::Int});
+    return call.kernel(loop<Text, int32_t>(repeat_text), TypeKind::String);
 }
 
 ExprPtr bind_space(Call& call) {
-    call.coerce(0, kInt);
-    return call.kernel(loop<int32_t>([](int32_t count) { return repeat_text(" ", count); }), kString);
+    call.coerce(0, TypeKind::Int);
+    return call.kernel(loop<int32_t>([](int32_t count) { return repeat_text(" ", count); }), TypeKind::String);
 }
 
 void join_with_separator(std::span<const engine::Vector> in, engine::Vector& out, size_t rows) {
@@ -183,7 +180,7 @@ void join_with_separator(std::span<const engine::Vector> in, engine::Vector& out
             text.append(std::exchange(gap, in[0].string(row))).append(strings.string(index));
         };
         for (const engine::Vector& part : in.subspan(1)) {
-            if (part.type().is(kString)) {
+            if (part.type().is(TypeKind::String)) {
                 add(part, row);
             } else if (!part.is_null(row)) {
                 const engine::ListSlot slot = part.data<engine::ListSlot>()[row];
@@ -197,17 +194,18 @@ void join_with_separator(std::span<const engine::Vector> in, engine::Vector& out
 
 ExprPtr bind_concat_ws(Call& call) {
     for (size_t i = 0; i < call.size(); ++i) {
-        call.coerce(i, i > 0 && call.type(i).is(TypeKind::Array) ? Type::array(kString) : kString);
+        call.coerce(i, i > 0 && call.type(i).is(TypeKind::Array) ? Type::array(TypeKind::String) : TypeKind::String);
     }
-    return resolved::with_nullable(call.kernel(join_with_separator, kString), call[0]->nullable);
+    return resolved::with_nullable(call.kernel(join_with_separator, TypeKind::String), call[0]->nullable);
 }
 
 ExprPtr bind_elt(Call& call) {
-    call.coerce(0, kInt);
-    const auto is_binary = [](const ExprPtr& choice) { return choice->type.is(kBinary); };
-    const Type type = std::all_of(call.arguments.begin() + 1, call.arguments.end(), is_binary) ? kBinary : kString;
+    call.coerce(0, TypeKind::Int);
+    const auto is_binary = [](const ExprPtr& choice) { return choice->type.is(TypeKind::Binary); };
+    const Type type =
+        std::all_of(call.arguments.begin() + 1, call.arguments.end(), is_binary) ? TypeKind::Binary : TypeKind::String;
     coerce_all(call, type, 1);
-    const auto choose = [ansi = call.context.ansi](std::span<const Value> in) -> Value {
+    const auto choose = [ansi = call.context.ansi](Values in) -> Value {
         if (in[0].is_null()) return {};
         const int64_t index = in[0].as_int();
         if (index >= 1 && index < std::ssize(in)) return in[index];
@@ -218,12 +216,12 @@ ExprPtr bind_elt(Call& call) {
 }
 
 ExprPtr bind_ascii(Call& call) {
-    call.coerce(0, kString);
+    call.coerce(0, TypeKind::String);
     const auto first_code = [](Text text) {
         size_t position = 0;
         return text.empty() ? 0 : static_cast<int32_t>(utf8::next(text, position));
     };
-    return call.kernel(loop<Text>(first_code), kInt);
+    return call.kernel(loop<Text>(first_code), TypeKind::Int);
 }
 
 ExprPtr bind_chr(Call& call) {
@@ -233,7 +231,7 @@ ExprPtr bind_chr(Call& call) {
         if (code >= 0) utf8::append(text, code & 0xFF);
         return text;
     };
-    return call.kernel(loop<int64_t>(character), kString);
+    return call.kernel(loop<int64_t>(character), TypeKind::String);
 }
 
 std::string quoted(Text text) { return "'" + replace_all(text, "'", "\\'") + "'"; }
@@ -241,7 +239,7 @@ std::string quoted(Text text) { return "'" + replace_all(text, "'", "\\'") + "'"
 ExprPtr bind_quote(Call& call) { return maybe_null(bind_conversion<quoted>(call)); }
 
 ExprPtr bind_collation(Call& call) {
-    call.coerce(0, kString);
+    call.coerce(0, TypeKind::String);
     return string_literal("SYSTEM.BUILTIN.UTF8_BINARY");
 }
 

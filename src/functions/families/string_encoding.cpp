@@ -9,10 +9,6 @@
 namespace lochan::functions {
 namespace {
 
-using Text = std::string_view;
-constexpr TypeKind kString = TypeKind::String;
-constexpr TypeKind kBinary = TypeKind::Binary;
-
 constexpr Text kBase64Digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 constexpr size_t kBase64LineBytes = 57;
 
@@ -66,44 +62,45 @@ std::optional<std::string> from_strict_base64(Text text) {
 }
 
 ExprPtr bind_base64(Call& call) {
-    call.coerce(0, kBinary);
+    call.coerce(0, TypeKind::Binary);
     const auto& setting = call.context.setting;
     const bool in_lines = !setting || setting("spark.sql.chunkBase64String.enabled") != "false";
-    return call.kernel(loop<Text>([in_lines](Text bytes) { return to_base64(bytes, in_lines); }), kString);
+    return call.kernel(loop<Text>([in_lines](Text bytes) { return to_base64(bytes, in_lines); }), TypeKind::String);
 }
 
 ExprPtr bind_unbase64(Call& call) {
-    call.coerce(0, kString);
+    call.coerce(0, TypeKind::String);
     const auto decode = [](Text text) {
         auto bytes = from_base64(text);
         if (!bytes) fail_conversion(text, "base64");
         return bytes;
     };
-    return call.kernel(loop<Text>(decode), kBinary);
+    return call.kernel(loop<Text>(decode), TypeKind::Binary);
 }
 
 /// `convert` is NULL for text that it cannot read; this makes that an error.
 ExprPtr insist_on(const ExprPtr& convert, const ExprPtr& text, const std::string& format) {
-    const auto check = [format](std::span<const Value> in) {
+    const auto check = [format](Values in) {
         if (in[0].is_null() && !in[1].is_null()) fail_conversion(in[1].as_string(), format);
         return in[0];
     };
-    return resolved::kernel(engine::for_each_row(check, engine::OnNull::Call), {convert, text}, kBinary);
+    return resolved::kernel(engine::for_each_row(check, engine::OnNull::Call), {convert, text}, TypeKind::Binary);
 }
 
 ExprPtr bind_to_binary(Call& call) {
     const bool lenient = call.name == "try_to_binary";
-    coerce_all(call, kString);
+    coerce_all(call, TypeKind::String);
     const Value given = call.size() == 2 ? call.constant(1) : Value("hex");
-    if (given.is_null()) return null_literal(kBinary);
+    if (given.is_null()) return null_literal(TypeKind::Binary);
     const std::string format = ascii_lower(given.as_string());
-    if (format == "utf-8" || format == "utf8") return maybe_null(cast(call.context, call[0], kBinary));
+    if (format == "utf-8" || format == "utf8") return maybe_null(cast(call.context, call[0], TypeKind::Binary));
     if (format != "hex" && format != "base64") {
-        if (lenient) return null_literal(kBinary);
+        if (lenient) return null_literal(TypeKind::Binary);
         call.mismatch("INVALID_ARG_VALUE", "the format must be 'hex', 'base64', 'utf-8' or 'utf8'");
     }
-    const ExprPtr bytes = format == "hex" ? call.function("unhex", {call[0]})
-                                          : resolved::kernel(loop<Text>(from_strict_base64), {call[0]}, kBinary);
+    const ExprPtr bytes = format == "hex"
+                              ? call.function("unhex", {call[0]})
+                              : resolved::kernel(loop<Text>(from_strict_base64), {call[0]}, TypeKind::Binary);
     return maybe_null(lenient ? bytes : insist_on(bytes, call[0], format));
 }
 
@@ -198,32 +195,32 @@ std::string decode(Text bytes, Text name) {
 }
 
 ExprPtr bind_encode(Call& call) {
-    coerce_all(call, kString);
-    return maybe_null(call.kernel(loop<Text, Text>(encode), kBinary));
+    coerce_all(call, TypeKind::String);
+    return maybe_null(call.kernel(loop<Text, Text>(encode), TypeKind::Binary));
 }
 
 ExprPtr bind_decode(Call& call) {
     if (call.size() == 2) {
-        coerce_each(call, {kBinary, kString});
-        return maybe_null(call.kernel(loop<Text, Text>(decode), kString));
+        coerce_each(call, {TypeKind::Binary, TypeKind::String});
+        return maybe_null(call.kernel(loop<Text, Text>(decode), TypeKind::String));
     }
     Exprs branches;
     for (size_t i = 1; i + 1 < call.size(); i += 2) {
         branches.push_back(call.function("<=>", {call[0], call[i]}));
         branches.push_back(call[i + 1]);
     }
-    branches.push_back(call.size() % 2 == 0 ? call.arguments.back() : null_literal(kString));
+    branches.push_back(call.size() % 2 == 0 ? call.arguments.back() : null_literal(TypeKind::String));
     return call.function("when", std::move(branches));
 }
 
 template <class Check>
 ExprPtr check_bytes(Call& call, Check check, const Type& result) {
-    const ExprPtr bytes = call.type(0).is(kBinary) ? call[0] : raw_bytes(call.coerce(0, kString));
+    const ExprPtr bytes = call.type(0).is(TypeKind::Binary) ? call[0] : raw_bytes(call.coerce(0, TypeKind::String));
     return maybe_null(resolved::kernel(loop<Text>(check), {bytes}, result));
 }
 
 ExprPtr bind_is_valid(Call& call) { return check_bytes(call, is_valid_utf8, TypeKind::Boolean); }
-ExprPtr bind_make_valid(Call& call) { return check_bytes(call, repair_utf8, kString); }
+ExprPtr bind_make_valid(Call& call) { return check_bytes(call, repair_utf8, TypeKind::String); }
 
 ExprPtr bind_validate(Call& call) {
     const auto validate = [lenient = call.name.starts_with("try_")](Text bytes) -> std::optional<Text> {
@@ -231,7 +228,7 @@ ExprPtr bind_validate(Call& call) {
         if (lenient) return std::nullopt;
         fail("INVALID_UTF8_STRING", "'{}' is not valid UTF-8. Use `make_valid_utf8` to repair it.", repair_utf8(bytes));
     };
-    return check_bytes(call, validate, kString);
+    return check_bytes(call, validate, TypeKind::String);
 }
 
 ExprPtr bind_randstr(Call& call) {
@@ -240,14 +237,14 @@ ExprPtr bind_randstr(Call& call) {
     const Value length = call.constant(0);
     if (!length.is_null() && length.as_int() < 0)
         fail("INVALID_PARAMETER_VALUE.LENGTH", "A length cannot be negative.");
-    const auto generate = [](std::span<const Value> in) -> Value {
+    const auto generate = [](Values in) -> Value {
         thread_local std::mt19937_64 random{std::random_device()()};
         std::string text(in[0].is_null() ? 0 : in[0].as_int(), ' ');
         for (char& character : text) character = kBase64Digits[random() % kBase64Digits.find('+')];
         return text;
     };
     return never_null(
-        resolved::kernel(engine::for_each_row(generate, engine::OnNull::Call), {call[0]}, kString, false));
+        resolved::kernel(engine::for_each_row(generate, engine::OnNull::Call), {call[0]}, TypeKind::String, false));
 }
 
 }  // namespace

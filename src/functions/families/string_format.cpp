@@ -11,8 +11,6 @@
 namespace lochan::functions {
 namespace {
 
-using Text = std::string_view;
-
 /// `%[index$][flags][width][.precision]conversion`.
 struct Specifier {
     Text text;
@@ -250,7 +248,7 @@ ExprPtr bind_format_string(Call& call) {
     call.coerce(0, TypeKind::String);
     std::vector<Type> types;
     for (size_t i = 1; i < call.size(); ++i) types.push_back(call.type(i));
-    const auto format = [types](std::span<const Value> in) {
+    const auto format = [types](Values in) {
         return in[0].is_null() ? Value() : Value(format_values(in[0].as_string(), in.subspan(1), types));
     };
     return resolved::with_nullable(call.row_function(format, TypeKind::String, engine::OnNull::Call),

@@ -8,19 +8,14 @@
 namespace lochan::functions {
 namespace {
 
-using Text = std::string_view;
-constexpr TypeKind kString = TypeKind::String;
-constexpr TypeKind kInt = TypeKind::Int;
-constexpr TypeKind kBoolean = TypeKind::Boolean;
-
 /// A test of two BINARYs by `test`, or of two strings by the engine's function `native`.
 template <class Test>
 ExprPtr containment(Call& call, Text native, Test test) {
     if (call.type(0).is(TypeKind::Binary) && call.type(1).is(TypeKind::Binary)) {
-        return maybe_null(call.kernel(loop<Text, Text>(test), kBoolean));
+        return maybe_null(call.kernel(loop<Text, Text>(test), TypeKind::Boolean));
     }
-    coerce_all(call, kString);
-    return call.native(fmt("{}($0, $1)", native), kBoolean);
+    coerce_all(call, TypeKind::String);
+    return call.native(fmt("{}($0, $1)", native), TypeKind::Boolean);
 }
 
 ExprPtr bind_contains(Call& call) {
@@ -29,7 +24,7 @@ ExprPtr bind_contains(Call& call) {
 
 ExprPtr bind_startswith(Call& call) {
     const ExprPtr test = containment(call, "prefix", [](Text text, Text part) { return text.starts_with(part); });
-    return call.type(0).is(kString) ? resolved::with_op(test, resolved::Op::StartsWith) : test;
+    return call.type(0).is(TypeKind::String) ? resolved::with_op(test, resolved::Op::StartsWith) : test;
 }
 
 ExprPtr bind_endswith(Call& call) {
@@ -37,8 +32,8 @@ ExprPtr bind_endswith(Call& call) {
 }
 
 ExprPtr bind_instr(Call& call) {
-    coerce_all(call, kString);
-    return call.native("CAST(instr($0, $1) AS INTEGER)", kInt);
+    coerce_all(call, TypeKind::String);
+    return call.native("CAST(instr($0, $1) AS INTEGER)", TypeKind::Int);
 }
 
 int32_t locate(Text part, Text text, int32_t start) {
@@ -50,11 +45,11 @@ int32_t locate(Text part, Text text, int32_t start) {
 
 ExprPtr bind_locate(Call& call) {
     default_argument(call, 2, int_literal(1));
-    coerce_each(call, {kString, kString, kInt});
-    ExprPtr position = call.kernel(loop<Text, Text, int32_t>(locate), kInt);
+    coerce_each(call, {TypeKind::String, TypeKind::String, TypeKind::Int});
+    ExprPtr position = call.kernel(loop<Text, Text, int32_t>(locate), TypeKind::Int);
     if (!call[2]->nullable) return position;
     return resolved::with_nullable(
-        resolved::native("CASE WHEN $0 IS NULL THEN 0 ELSE $1 END", {call[2], position}, kInt),
+        resolved::native("CASE WHEN $0 IS NULL THEN 0 ELSE $1 END", {call[2], position}, TypeKind::Int),
         call[0]->nullable || call[1]->nullable);
 }
 
@@ -69,13 +64,13 @@ std::vector<Text> split_on(Text text, Text delimiter) {
 }
 
 ExprPtr bind_find_in_set(Call& call) {
-    coerce_all(call, kString);
+    coerce_all(call, TypeKind::String);
     const auto position = [](Text wanted, Text list) {
         const std::vector<Text> items = split_on(list, ",");
         const auto found = std::ranges::find(items, wanted);
         return found == items.end() ? 0 : static_cast<int32_t>(found - items.begin() + 1);
     };
-    return call.kernel(loop<Text, Text>(position), kInt);
+    return call.kernel(loop<Text, Text>(position), TypeKind::Int);
 }
 
 Text split_part(Text text, Text delimiter, int32_t number) {
@@ -100,15 +95,15 @@ Text substring_index(Text text, Text delimiter, int32_t count) {
 
 template <Text (*Cut)(Text, Text, int32_t)>
 ExprPtr bind_delimited(Call& call) {
-    coerce_each(call, {kString, kString, kInt});
-    const ExprPtr part = call.kernel(loop<Text, Text, int32_t>(Cut), kString);
+    coerce_each(call, {TypeKind::String, TypeKind::String, TypeKind::Int});
+    const ExprPtr part = call.kernel(loop<Text, Text, int32_t>(Cut), TypeKind::String);
     return call.name == "split_part" ? maybe_null(part) : part;
 }
 
 ExprPtr bind_replace(Call& call) {
     default_argument(call, 2, string_literal(""));
-    coerce_all(call, kString);
-    return call.native("replace($0, $1, $2)", kString);
+    coerce_all(call, TypeKind::String);
+    return call.native("replace($0, $1, $2)", TypeKind::String);
 }
 
 std::string translate(Text text, Text from, Text to) {
@@ -128,8 +123,8 @@ std::string translate(Text text, Text from, Text to) {
 }
 
 ExprPtr bind_translate(Call& call) {
-    coerce_all(call, kString);
-    return call.kernel(loop<Text, Text, Text>(translate), kString);
+    coerce_all(call, TypeKind::String);
+    return call.kernel(loop<Text, Text, Text>(translate), TypeKind::String);
 }
 
 /// 0 for upper case, 1 for lower case, 2 for digits and 3 for the rest: the order of `mask`'s parameters.
@@ -146,11 +141,11 @@ ExprPtr bind_mask(Call& call) {
     default_argument(call, 1, string_literal("X"));
     default_argument(call, 2, string_literal("x"));
     default_argument(call, 3, string_literal("n"));
-    default_argument(call, 4, null_literal(kString));
+    default_argument(call, 4, null_literal(TypeKind::String));
     Row masks;
     for (size_t i = 0; i < call.size(); ++i) {
-        if (!call.type(i).is(kString) && !call.type(i).is(TypeKind::Null)) call.unexpected_type(i, "STRING");
-        call.coerce(i, kString);
+        if (!call.type(i).is(TypeKind::String) && !call.type(i).is(TypeKind::Null)) call.unexpected_type(i, "STRING");
+        call.coerce(i, TypeKind::String);
         if (i == 0) continue;
         masks.push_back(call.constant(i));
         if (!masks.back().is_null() && utf8::utf16_length(masks.back().as_string()) != 1) {
@@ -171,7 +166,7 @@ ExprPtr bind_mask(Call& call) {
         }
         return out;
     };
-    return maybe_null(resolved::kernel(loop<Text>(mask), {call[0]}, kString));
+    return maybe_null(resolved::kernel(loop<Text>(mask), {call[0]}, TypeKind::String));
 }
 
 int32_t edit_distance(Text left, Text right) {
@@ -189,13 +184,13 @@ int32_t edit_distance(Text left, Text right) {
 }
 
 ExprPtr bind_levenshtein(Call& call) {
-    coerce_each(call, {kString, kString, kInt});
-    if (call.size() == 2) return call.kernel(loop<Text, Text>(edit_distance), kInt);
+    coerce_each(call, {TypeKind::String, TypeKind::String, TypeKind::Int});
+    if (call.size() == 2) return call.kernel(loop<Text, Text>(edit_distance), TypeKind::Int);
     const auto within = [](Text left, Text right, int32_t threshold) {
         const int32_t distance = edit_distance(left, right);
         return distance <= threshold ? distance : -1;
     };
-    return call.kernel(loop<Text, Text, int32_t>(within), kInt);
+    return call.kernel(loop<Text, Text, int32_t>(within), TypeKind::Int);
 }
 
 std::string soundex(Text text) {
@@ -217,8 +212,8 @@ std::string soundex(Text text) {
 }
 
 ExprPtr bind_soundex(Call& call) {
-    call.coerce(0, kString);
-    return call.kernel(loop<Text>(soundex), kString);
+    call.coerce(0, TypeKind::String);
+    return call.kernel(loop<Text>(soundex), TypeKind::String);
 }
 
 bool passes_luhn_check(Text digits) {
@@ -232,8 +227,8 @@ bool passes_luhn_check(Text digits) {
 }
 
 ExprPtr bind_luhn_check(Call& call) {
-    call.coerce(0, kString);
-    return maybe_null(call.kernel(loop<Text>(passes_luhn_check), kBoolean));
+    call.coerce(0, TypeKind::String);
+    return maybe_null(call.kernel(loop<Text>(passes_luhn_check), TypeKind::Boolean));
 }
 
 /// Java finds boundaries by tables of its own, so only text that leaves no doubt is split.
@@ -261,8 +256,8 @@ Value sentences_of(Text text) {
 ExprPtr bind_sentences(Call& call) {
     default_argument(call, 1, string_literal(""));
     default_argument(call, 2, string_literal(""));
-    coerce_all(call, kString);
-    const Type result = Type::array(Type::array(kString, false), false);
+    coerce_all(call, TypeKind::String);
+    const Type result = Type::array(Type::array(TypeKind::String, false), false);
     return maybe_null(resolved::kernel(loop<Text>(sentences_of), {call[0]}, result));
 }
 

@@ -10,9 +10,6 @@
 /// What the numeric and datetime families share.
 namespace lochan::functions {
 
-using Text = std::string_view;
-using Values = std::span<const Value>;
-
 /// Null for a name that starts with `try_`; else by the ANSI setting.
 OnError error_mode(const Call& call);
 

@@ -8,9 +8,7 @@
 namespace lochan::functions {
 namespace {
 
-using Text = std::string_view;
 using Part = std::optional<Text>;
-constexpr TypeKind kString = TypeKind::String;
 
 /// The parts of a URI by RFC 2396 as java.net.URI reads it, still escaped.
 class Uri {
@@ -71,8 +69,8 @@ Part query_value(Text query, Text key) {
 }
 
 ExprPtr bind_parse_url(Call& call) {
-    coerce_all(call, kString);
-    const auto parse = [strict = call.context.ansi && call.name == "parse_url"](std::span<const Value> in) -> Value {
+    coerce_all(call, TypeKind::String);
+    const auto parse = [strict = call.context.ansi && call.name == "parse_url"](Values in) -> Value {
         const bool has_key = in.size() == 3;
         if (has_key && in[1].as_string() != "QUERY") return {};
         const std::optional<Uri> uri = Uri::parse(in[0].as_string());
@@ -83,7 +81,7 @@ ExprPtr bind_parse_url(Call& call) {
         if (part && has_key) part = query_value(*part, in[2].as_string());
         return part ? Value(*part) : Value();
     };
-    return maybe_null(call.row_function(parse, kString));
+    return maybe_null(call.row_function(parse, TypeKind::String));
 }
 
 std::string url_encode(Text text) {
@@ -111,13 +109,13 @@ std::optional<std::string> url_decode(Text text) {
     return repair_utf8(bytes);
 }
 
-ExprPtr bind_encode(Call& call) {
-    call.coerce(0, kString);
-    return maybe_null(call.kernel(loop<Text>(url_encode), kString));
+ExprPtr bind_url_encode(Call& call) {
+    call.coerce(0, TypeKind::String);
+    return maybe_null(call.kernel(loop<Text>(url_encode), TypeKind::String));
 }
 
-ExprPtr bind_decode(Call& call) {
-    call.coerce(0, kString);
+ExprPtr bind_url_decode(Call& call) {
+    call.coerce(0, TypeKind::String);
     const auto decode = [strict = call.name == "url_decode"](Text text) {
         auto decoded = url_decode(text);
         if (!decoded && strict) {
@@ -126,25 +124,25 @@ ExprPtr bind_decode(Call& call) {
         }
         return decoded;
     };
-    return maybe_null(call.kernel(loop<Text>(decode), kString));
+    return maybe_null(call.kernel(loop<Text>(decode), TypeKind::String));
 }
 
 }  // namespace
 
 Family url_family() {
-    return {
-        "url",
-        {
-            {"parse_url", "url, partToExtract[, key]",
-             "A URL's PROTOCOL, AUTHORITY, USERINFO, HOST, FILE, PATH, QUERY or REF, or one value of its query.",
-             "parse_url('https://example.org/a?b=1', 'HOST')", bind_parse_url},
-            {"try_parse_url", "url, partToExtract[, key]", "As `parse_url`, but NULL for an invalid URL.",
-             "try_parse_url('not a url', 'HOST')", bind_parse_url},
-            {"url_encode", "str", "The text escaped as in a web form.", "url_encode('a b&c')", bind_encode},
-            {"url_decode", "str", "The text with a web form's escapes undone.", "url_decode('a+b%26c')", bind_decode},
-            {"try_url_decode", "str", "As `url_decode`, but NULL for a bad escape.", "try_url_decode('100%')",
-             bind_decode},
-        }};
+    return {"url",
+            {
+                {"parse_url", "url, partToExtract[, key]",
+                 "A URL's PROTOCOL, AUTHORITY, USERINFO, HOST, FILE, PATH, QUERY or REF, or one value of its query.",
+                 "parse_url('https://example.org/a?b=1', 'HOST')", bind_parse_url},
+                {"try_parse_url", "url, partToExtract[, key]", "As `parse_url`, but NULL for an invalid URL.",
+                 "try_parse_url('not a url', 'HOST')", bind_parse_url},
+                {"url_encode", "str", "The text escaped as in a web form.", "url_encode('a b&c')", bind_url_encode},
+                {"url_decode", "str", "The text with a web form's escapes undone.", "url_decode('a+b%26c')",
+                 bind_url_decode},
+                {"try_url_decode", "str", "As `url_decode`, but NULL for a bad escape.", "try_url_decode('100%')",
+                 bind_url_decode},
+            }};
 }
 
 }  // namespace lochan::functions
