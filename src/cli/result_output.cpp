@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
+#include "base/variant_encoding.h"
 #include "files/row_text.h"
 #include "functions/to_text.h"
 #include "session/show.h"
@@ -19,6 +20,10 @@ void write_out(std::string_view text) {
 std::string json_string(std::string_view text) { return nlohmann::json(repair_utf8(text)).dump(); }
 
 /// Built whole before it is printed, since a query that fails late must give its error line alone.
+bool casts_to_null(const Value& value, const Type& type) {
+    return value.is_null() || (type.is(TypeKind::Variant) && VariantView(value).kind() == VariantView::Kind::Null);
+}
+
 std::string results_line(session::Session& session, const session::Result& result) {
     const auto zone = functions::TimeZone::of(session.time_zone());
     const bool ansi =
@@ -30,7 +35,8 @@ std::string results_line(session::Session& session, const session::Result& resul
         auto field = result.schema.begin();
         return fmt("[{}]", join(row, ", ", [&](const Value& value) {
                        const Type& type = (field++)->type;
-                       return value.is_null() ? "null" : json_string(functions::to_text(value, type, zone, ansi));
+                       return casts_to_null(value, type) ? "null"
+                                                         : json_string(functions::to_text(value, type, zone, ansi));
                    }));
     };
     return fmt("{{\"columns\": [{}], \"rows\": [{}]}}\n", join(result.schema, ", ", column_json),

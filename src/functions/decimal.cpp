@@ -1,9 +1,9 @@
 #include "functions/decimal.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "functions/java_digits.h"
 #include "functions/parse_text.h"
 #include "functions/to_text.h"
 
@@ -207,9 +207,9 @@ float decimal_to_float(Decimal value) {
 }
 
 std::optional<Int128> double_to_decimal(double value, const Type& result) {
-    char text[32];
-    const char* end = std::to_chars(text, text + sizeof text, value, std::chars_format::scientific).ptr;
-    return parse_decimal({text, end}, result.precision(), result.scale());
+    if (!std::isfinite(value)) return std::nullopt;
+    const auto [digits, scale] = java_digits(value);
+    return rescale({digits, scale}, result);
 }
 
 }  // namespace lochan::functions

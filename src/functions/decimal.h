@@ -48,7 +48,7 @@ std::optional<Int128> decimal_remainder(Decimal a, Decimal b, const Type& result
 /// The nearest double or float.
 double decimal_to_double(Decimal value);
 float decimal_to_float(Decimal value);
-/// Rounds the shortest digits that identify `value`, as Java does.
+/// Rounds the digits that Java prints for `value`.
 std::optional<Int128> double_to_decimal(double value, const Type& result);
 
 }  // namespace lochan::functions

@@ -1,10 +1,9 @@
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "base/error.h"
+#include "functions/java_digits.h"
 #include "functions/number_format.h"
-#include "functions/parse_text.h"
 #include "functions/to_text.h"
 
 namespace lochan::functions {
@@ -12,14 +11,11 @@ namespace {
 
 constexpr std::string_view kNumberMarks = "#0,.";
 
-/// The shortest digits that identify a positive double, without an exponent.
-std::string shortest_plain(double value) {
-    char buffer[32];
-    const std::string_view text(
-        buffer, std::to_chars(buffer, buffer + sizeof buffer, value, std::chars_format::scientific).ptr);
-    const int scale = parse_decimal_shape(text)->scale;
+/// The digits of a positive double, without an exponent.
+std::string plain_digits(double value) {
+    const auto [digits, scale] = java_digits(value);
     std::string plain;
-    append_decimal(plain, *parse_decimal(text, kMaxDecimalPrecision, scale), std::max(scale, 0));
+    append_decimal(plain, digits, std::max(scale, 0));
     return plain + std::string(std::max(-scale, 0), '0');
 }
 
@@ -113,7 +109,7 @@ std::string JavaNumberPattern::format(double number) const {
     const double size = std::abs(number) * (percent_ ? 100 : 1);
     const Affixes& affixes = std::signbit(number) ? negative_ : positive_;
     if (std::isinf(size)) return affixes.prefix + "\u221E" + affixes.suffix;
-    const std::string plain = shortest_plain(size);
+    const std::string plain = plain_digits(size);
     const size_t point = plain.find('.');
     const bool rounds = point != std::string::npos && std::cmp_greater(plain.size() - point - 1, max_fraction_);
     return lay_out(rounds ? fmt("{:.{}f}", size, max_fraction_) : plain, std::signbit(number));

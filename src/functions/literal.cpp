@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <charconv>
 
 #include "functions/cast.h"
 #include "functions/interval_text.h"
@@ -16,17 +15,6 @@ std::string literal_display(const Value& value, const Type& type, const TimeZone
     if (value.is_null()) return "NULL";
     if (type.is_numeric() || type.is(TypeKind::String)) return to_text(value, type, zone, false);
     return to_sql_text(value, type, zone);
-}
-
-std::optional<Value> parse_hex(std::string_view text) {
-    const std::string digits = std::string(text.size() % 2, '0') + std::string(text);
-    std::string bytes;
-    for (const char* pair = digits.data(); pair != digits.data() + digits.size(); pair += 2) {
-        uint8_t byte = 0;
-        if (std::from_chars(pair, pair + 2, byte, 16).ptr != pair + 2) return std::nullopt;
-        bytes += static_cast<char>(byte);
-    }
-    return Value(std::move(bytes));
 }
 
 ExprPtr interval_of(const IntervalSum& sum, std::string_view text) {
@@ -77,7 +65,7 @@ ExprPtr typed_literal(const Context& context, std::string_view keyword, std::str
     if (type.is(TypeKind::CalendarInterval)) {
         if (const auto sum = parse_interval_sum(text)) return interval_of(*sum, text);
     } else if (type.is(TypeKind::Binary)) {
-        value = parse_hex(text);
+        if (const auto bytes = parse_hex(text)) value = *bytes;
     } else {
         value = special_datetime(context, text, type);
         if (!value) value = parse_value(text, type, TimeZone::of(context.time_zone));

@@ -1,6 +1,7 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstdlib>
 #include <limits>
 
@@ -91,6 +92,17 @@ std::optional<int64_t> parse_integer(std::string_view text, bool allow_fraction)
     }
     if (allow_fraction && in.take('.')) in.take_digits();
     return in.at_end() ? std::optional(value) : std::nullopt;
+}
+
+std::optional<std::string> parse_hex(std::string_view text) {
+    const std::string digits = std::string(text.size() % 2, '0') + std::string(text);
+    std::string bytes;
+    for (const char* pair = digits.data(); pair != digits.data() + digits.size(); pair += 2) {
+        uint8_t byte = 0;
+        if (std::from_chars(pair, pair + 2, byte, 16).ptr != pair + 2) return std::nullopt;
+        bytes += static_cast<char>(byte);
+    }
+    return bytes;
 }
 
 std::optional<double> parse_double(std::string_view text) { return parse_floating<double>(text); }

@@ -46,6 +46,9 @@ std::optional<int64_t> parse_interval(std::string_view text, const Type& type);
 /// `[interval] 1 month -2 days`.
 std::optional<CalendarInterval> parse_calendar_interval(std::string_view text);
 
+/// Hexadecimal digits, with no white space, as bytes. An odd count has a zero put in front.
+std::optional<std::string> parse_hex(std::string_view text);
+
 /// Any type that is not nested, by the functions above.
 std::optional<Value> parse_value(std::string_view text, const Type& type, const TimeZone& zone);
 

@@ -133,12 +133,18 @@ struct ParsedFields {
     Slot afternoon, hour, hour_of_half_day, minute, second, micros;
     std::optional<TimeZone> zone;
     bool has_short_year = false;
+    bool out_of_range = false;
 
     bool read(Scanner& in, const PatternPart& part) {
         constexpr std::string_view kShortEras[] = {"BC", "AD"};
         constexpr std::string_view kEras[] = {"Before Christ", "Anno Domini"};
         constexpr std::string_view kHalves[] = {"AM", "PM"};
-        const auto number = [&](int64_t low, int64_t high) { return within(take_field_digits(in, part), low, high); };
+        // A number out of range spoils the whole text, even in an optional section.
+        const auto number = [&](int64_t low, int64_t high) {
+            const Slot value = take_field_digits(in, part);
+            out_of_range = out_of_range || value != within(value, low, high);
+            return value;
+        };
         const auto wrapped = [&](int64_t top) {
             const Slot value = number(1, top);
             return value == top ? 0 : value;
@@ -269,7 +275,7 @@ std::optional<Parsed> parse(const DatetimePattern::Compiled& pattern, std::strin
         pattern.legacy
             ? std::ranges::all_of(pattern.parts, [&](const PatternPart& part) { return fields.read_legacy(in, part); })
             : fields.read_all(in, pattern.parts, 0, pattern.parts.size()) && in.at_end();
-    if (!fits) return std::nullopt;
+    if (!fits || fields.out_of_range) return std::nullopt;
     if (fields.has_short_year) fields.choose_century();
     if (fields.weekday && !fields.day) refuse("parsing a weekday without a day of the month");
     const Slot days = fields.days();

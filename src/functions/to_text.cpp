@@ -7,6 +7,7 @@
 #include "functions/calendar.h"
 #include "functions/decimal.h"
 #include "functions/interval_text.h"
+#include "functions/java_digits.h"
 #include "functions/variant.h"
 
 namespace lochan::functions {
@@ -44,24 +45,20 @@ void append_java_floating(std::string& out, Float value) {
         out += std::isnan(value) ? "NaN" : value < 0 ? "-Infinity" : "Infinity";
         return;
     }
-    char buffer[40];
-    char* const limit = buffer + sizeof buffer;
-    const double size = std::abs(value);
-    if (size == 0 || (size >= 1e-3 && size < 1e7)) {
-        const std::string_view text(buffer, std::to_chars(buffer, limit, value, std::chars_format::fixed).ptr);
-        out += text;
-        if (text.find('.') == std::string_view::npos) out += ".0";
-        return;
+    if (std::signbit(value)) out += '-';
+    const auto [digits, scale] = java_digits(std::abs(value));
+    const int length = count_digits(digits);
+    const int exponent = length - 1 - scale;
+    const bool is_plain = exponent >= -3 && exponent < 7;
+    const int shown_scale = is_plain ? scale : length - 1;
+    if (shown_scale > 0) {
+        append_decimal(out, digits, shown_scale);
+    } else {
+        append_decimal(out, digits * kPowersOfTen[1 - shown_scale], 1);
     }
-    std::string_view text(buffer, std::to_chars(buffer, limit, value, std::chars_format::scientific).ptr);
-    // Java always shows two digits, and picks the nearest pair: 4.9E-324.
-    if (text.find('.') == std::string_view::npos) {
-        text = {buffer, std::to_chars(buffer, limit, value, std::chars_format::scientific, 1).ptr};
-    }
-    const size_t mark = text.find('e');
-    out += text.substr(0, mark);
-    out += text[mark + 1] == '-' ? "E-" : "E";
-    out += text.substr(text.find_first_not_of('0', mark + 2));
+    if (is_plain) return;
+    out += 'E';
+    append_integer(out, exponent);
 }
 
 void append_hex(std::string& out, std::string_view bytes, std::string_view separator) {
@@ -102,9 +99,7 @@ struct Printer {
             case TypeKind::Array:
             case TypeKind::Map:
             case TypeKind::Struct: return print_nested(value.items(), type);
-            case TypeKind::Variant:
-                out += for_show ? variant_to_json(value, zone) : variant_to_text(value, zone);
-                return;
+            case TypeKind::Variant: out += variant_to_json(value, zone); return;
             default: return append_integer(out, value.as_int());
         }
     }
@@ -205,6 +200,10 @@ std::string to_sql_text(const Value& value, const Type& type, const TimeZone& zo
 }
 
 void append_text(std::string& out, const Value& value, const Type& type, const TimeZone& zone, bool ansi) {
+    if (type.is(TypeKind::Variant) && !value.is_null()) {
+        out += variant_to_text(value, zone);
+        return;
+    }
     Printer{.out = out, .zone = zone, .plain_decimals = ansi}.print(value, type);
 }
 

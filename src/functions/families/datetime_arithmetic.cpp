@@ -42,6 +42,7 @@ ExprPtr timestamp_add(Call& call) {
     const auto add = [unit, zone = coerce_timestamp(call, 1)](int64_t count, int64_t instant) {
         int64_t amount = 0;
         if (__builtin_mul_overflow(count, time_unit_size(unit), &amount)) TimeZone::fail_overflow();
+        if (unit <= TimeUnit::Hour) return checked_instant(add_interval(instant, 0, 0, amount, zone));
         if (unit <= TimeUnit::Week) return checked_instant(add_day_time(instant, amount, zone));
         return checked_instant(std::in_range<int32_t>(amount) ? add_interval(instant, amount, 0, 0, zone)
                                                               : std::nullopt);
@@ -191,8 +192,10 @@ ExprPtr time_bucket(Call& call) {
     if (width.as_int() <= 0) call.mismatch("VALUE_OUT_OF_RANGE", "the bucket size must be positive");
 
     const bool by_months = call.type(0).is(TypeKind::YearMonthInterval);
+    // Buckets shorter than a day ignore changes of the clocks.
+    const TimeZone calendar = by_months || width.as_int() >= kMicrosPerDay ? zone : TimeZone();
     const auto bucket = [=, size = width.as_int(), start = origin.as_int()](int64_t instant) {
-        return bucket_start(instant, start, size, by_months, zone);
+        return bucket_start(instant, start, size, by_months, calendar);
     };
     return resolved::kernel(loop<int64_t>(bucket), {call[1]}, type);
 }

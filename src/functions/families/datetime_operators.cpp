@@ -133,6 +133,7 @@ ExprPtr bind_difference(Call& call, OnError mode) {
         return call.kernel(loop<int64_t, int64_t>(between), TypeKind::DayTimeInterval);
     }
     if (left.is(TypeKind::Time) && right.is(TypeKind::Time)) {
+        call.display = fmt("{} - {}", call[0]->display, call[1]->display);
         return call.kernel(loop<int64_t, int64_t>(std::minus<int64_t>()),
                            Type::interval(IntervalUnit::Hour, IntervalUnit::Second));
     }

@@ -104,8 +104,8 @@ ExprPtr unix_timestamp(Call& call) {
     default_argument(call, 1, string_literal("yyyy-MM-dd HH:mm:ss"));
     // A timestamp without a zone counts as it stands.
     const ExprPtr instant = call.type(0).is_timestamp() ? call[0] : parse_or_cast(call, TypeKind::Timestamp);
-    return resolved::kernel(loop<int64_t>([](int64_t micros) { return floor_div(micros, kMicrosPerSecond); }),
-                            {instant}, TypeKind::Long);
+    return resolved::kernel(loop<int64_t>([](int64_t micros) { return micros / kMicrosPerSecond; }), {instant},
+                            TypeKind::Long);
 }
 
 }  // namespace

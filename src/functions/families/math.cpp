@@ -5,6 +5,7 @@
 
 #include "functions/families.h"
 #include "functions/families/support.h"
+#include "functions/parse_text.h"
 
 namespace lochan::functions {
 namespace {
@@ -88,6 +89,18 @@ std::string digits_in_base(uint64_t value, int base) {
 ExprPtr bin(Call& call) {
     call.coerce(0, TypeKind::Long);
     return call.kernel(loop<int64_t>([](int64_t value) { return digits_in_base(value, 2); }), TypeKind::String);
+}
+
+ExprPtr hex(Call& call) {
+    if (call.coerce(0, {TypeKind::Long, TypeKind::Binary, TypeKind::String})->type.is(TypeKind::Long)) {
+        return call.kernel(loop<int64_t>([](int64_t value) { return digits_in_base(value, 16); }), TypeKind::String);
+    }
+    return resolved::native("hex($0)", {raw_bytes(call[0])}, TypeKind::String);
+}
+
+ExprPtr unhex(Call& call) {
+    call.coerce(0, TypeKind::String);
+    return maybe_null(call.kernel(loop<Text>(parse_hex), TypeKind::Binary));
 }
 
 std::optional<std::string> change_base(std::string_view text, int32_t from, int32_t to, bool ansi) {
@@ -185,6 +198,10 @@ Family math_family() {
             {"signum sign", "x", "-1.0, 0.0 or 1.0, by the sign of a number or interval.", "signum(-7)", signum},
             {"factorial", "n", "The product of 1 to `n`; NULL outside 0 to 20.", "factorial(6)", factorial},
             {"bin", "n", "The binary digits of a BIGINT.", "bin(10)", bin},
+            {"hex", "value", "The hexadecimal digits of a BIGINT, or of the bytes of binary or a string.", "hex(255)",
+             hex},
+            {"unhex", "digits", "The bytes that hexadecimal digits spell; NULL if there is any other character.",
+             "unhex('4C6F')", unhex},
             {"conv", "digits, fromBase, toBase",
              "A number in another base from 2 to 36; signed if `toBase` is negative.", "conv('ff', 16, 2)", conv},
             {"width_bucket", "value, from, to, count",

@@ -28,6 +28,7 @@ ExprPtr current_schema(Call& call) {
 }
 
 ExprPtr raise_error(Call& call) {
+    call.display = fmt("raise_error(USER_RAISED_EXCEPTION, map(errorMessage, {}))", call[0]->display);
     if (!call.type(0).is(TypeKind::Null)) call.coerce(0, TypeKind::String);
     const auto raise = [](std::span<const Value> values) -> Value {
         fail("USER_RAISED_EXCEPTION", "{}", values[0].is_null() ? "null" : values[0].as_string());

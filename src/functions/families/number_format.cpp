@@ -37,7 +37,10 @@ ExprPtr binary_to_char(Call& call) {
     if (!format) fail("NON_FOLDABLE_ARGUMENT", "The format of {} must be a constant string.", quote_name(call.name));
     const std::string name = format->is_null() ? "" : ascii_lower(trim(format->as_string()));
     if (name == "base64" || name == "hex") return shown_as(call, name, {call[0]});
-    if (name == "utf-8") return shown_as(call, "decode", call.arguments);
+    if (name == "utf-8") {
+        if (call.name == "to_char") show_as(call, "decode");
+        return call.function("decode", call.arguments);
+    }
     fail("INVALID_PARAMETER_VALUE.BINARY_FORMAT", "The format of binary in {} must be 'base64', 'hex' or 'utf-8'.",
          quote_name(call.name));
 }

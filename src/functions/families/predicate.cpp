@@ -73,7 +73,48 @@ void coerce_compared(Call& call, bool for_equality) {
     cast_for_comparison(call, *common, literal_value(call[0]) != nullptr ? 1 : 0);
 }
 
+const Value* written_value(const ExprPtr& expr) { return is_written_literal(expr) ? literal_value(expr) : nullptr; }
+
+/// Spark turns `n < 1.5` into `n < 2` for an integer, which shows in the column's name. Nullptr if that does not apply.
+ExprPtr compare_with_whole_bound(Call& call, Op op) {
+    const size_t bound = call.type(0).is_integral() ? 1 : 0;
+    const bool applies = op != Op::Equal && op != Op::NullSafeEqual && call.type(1 - bound).is_integral() &&
+                         call.type(bound).is(TypeKind::Decimal);
+    const Value* value = applies ? written_value(call[bound]) : nullptr;
+    if (value == nullptr) return nullptr;
+    const bool rounds_up = (op == Op::Less || op == Op::GreaterOrEqual) == (bound == 1);
+    const Int128 whole =
+        drop_digits(value->as_decimal(), call.type(bound).scale(), rounds_up ? Rounding::Ceiling : Rounding::Floor);
+    if (whole == static_cast<int64_t>(whole)) {
+        call.arguments[bound] = literal(static_cast<int64_t>(whole), TypeKind::Long);
+        return call.function(call.name, call.arguments);
+    }
+    const bool left_is_less = (whole > 0) == (bound == 1);
+    return literal(left_is_less == (op == Op::Less || op == Op::LessOrEqual), TypeKind::Boolean);
+}
+
+/// With ANSI off, `flag = 1` is `flag` and `flag = 0` is `NOT flag`. Nullptr if that does not apply.
+ExprPtr compare_flag_with_digit(Call& call, Op op) {
+    const size_t digit = call.type(0).is(TypeKind::Boolean) ? 1 : 0;
+    const ExprPtr flag = call[1 - digit];
+    const Type& type = call.type(digit);
+    const bool applies = !call.context.ansi && (op == Op::Equal || op == Op::NullSafeEqual) &&
+                         flag->type.is(TypeKind::Boolean) && type.is_numeric();
+    const Value* value = applies ? written_value(call[digit]) : nullptr;
+    if (value == nullptr) return nullptr;
+    const double number = Conversion{type, TypeKind::Double}(*value).as_double();
+    if (number != 0 && number != 1) return nullptr;
+    const ExprPtr test = number == 1 ? flag : call.function("not", {flag});
+    return op == Op::Equal ? test : call.function("and", {call.function("isnotnull", {flag}), test});
+}
+
 ExprPtr compare(Call& call, std::string_view symbol, Op op) {
+    for (const auto rewrite : {compare_with_whole_bound, compare_flag_with_digit}) {
+        if (ExprPtr simpler = rewrite(call, op)) {
+            call.display = simpler->display;
+            return simpler;
+        }
+    }
     show_infix(call, symbol);
     coerce_compared(call, op == Op::Equal || op == Op::NullSafeEqual);
     const bool null_safe = op == Op::NullSafeEqual;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "functions/coercion.h"
@@ -7,6 +6,7 @@
 #include "functions/families.h"
 #include "functions/families/operators.h"
 #include "functions/families/support.h"
+#include "functions/java_digits.h"
 #include "functions/parse_text.h"
 #include "functions/to_text.h"
 
@@ -23,7 +23,7 @@ std::optional<Int128> round_exact(Decimal value, int64_t scale, Rounding roundin
     return kept * kPowersOfTen[-scale];
 }
 
-/// Spark rounds the shortest digits that identify a double, not its exact value: 2.675 becomes 2.68.
+/// Spark rounds the digits that it prints for a double, not its exact value: 2.675 becomes 2.68.
 double round_double(double value, int64_t scale, Rounding rounding) {
     if (!std::isfinite(value)) return value;
     if (scale >= 0 && scale <= 18) {
@@ -33,12 +33,8 @@ double round_double(double value, int64_t scale, Rounding rounding) {
         // sign.
         if (std::abs(nearest) < 1e13 && std::abs(value * factor - nearest) < 0.49) return nearest / factor + 0.0;
     }
-    char buffer[32];
-    const std::string_view text(
-        buffer, std::to_chars(buffer, buffer + sizeof buffer, value, std::chars_format::scientific).ptr);
-    const int own_scale = parse_decimal_shape(text)->scale;
+    const auto [digits, own_scale] = java_digits(value);
     if (scale >= own_scale) return value + 0.0;
-    const Int128 digits = *parse_decimal(text, kMaxDecimalPrecision, own_scale);
     return *parse_double(fmt("{}e{}", static_cast<int64_t>(drop_digits(digits, own_scale - scale, rounding)), -scale));
 }
 

@@ -38,3 +38,5 @@ SELECT s, int(s), tinyint(s), double(s), CAST(s AS DECIMAL(3,1)) m, date(s), boo
 SELECT int(x), tinyint(x), bigint(x), CAST(x AS DECIMAL(3,1)) m, timestamp(x) FROM VALUES (300.7D), (1e10D), (double('nan')), (-1e10D) AS t(x);
 SELECT int(l), smallint(l), binary(l) = X'0000000100000001', hex(binary(smallint(l))) FROM VALUES (4294967297L), (-1L) AS t(l);
 SELECT int(12345678901.5), string(0.00000001), int(DATE '2024-02-29'), timestamp(true), boolean(TIMESTAMP '1970-01-01 00:00:00'), tinyint(TIMESTAMP '2024-02-29 00:00:00');
+SELECT x, float(x) f, CAST(x AS DECIMAL(38,2)) m FROM VALUES (2e23D), (1e23D), (2.82879384806159e17D), (123456789D), (5.684341886080802e-14D), (1234567.125D) AS t(x);
+SELECT hex(-1), hex(1.9), hex('é'), hex(X'00FF'), hex(unhex('abc')), unhex('0g'), hex(unhex(''));
