@@ -9,6 +9,9 @@
 // Between the engine's chunks and Arrow's IPC stream format, with Spark's mapping of types.
 namespace lochan::connect {
 
+/// Arrow and Spark Connect count a time of day in nanoseconds.
+inline constexpr int64_t kNanosPerMicro = 1000;
+
 /// Gathers rows into record batches.
 class ArrowWriter {
 public:

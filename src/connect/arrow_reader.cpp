@@ -4,23 +4,13 @@
 #include <arrow/record_batch.h>
 #include <arrow/util/key_value_metadata.h>
 
-#include "base/error.h"
 #include "connect/arrow.h"
+#include "connect/arrow_status.h"
 
 namespace lochan::connect {
 namespace {
 
 using ArrowId = arrow::Type;
-
-void check(const arrow::Status& status) {
-    if (!status.ok()) fail("ARROW_CONVERSION_FAILED", "The Arrow data cannot be read: {}", status.message());
-}
-
-template <class T>
-T check(arrow::Result<T> result) {
-    check(result.status());
-    return std::move(result).ValueUnsafe();
-}
 
 template <class Derived, class Base>
 const Derived& as(const Base& base) {

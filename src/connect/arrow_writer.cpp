@@ -4,25 +4,13 @@
 #include <arrow/record_batch.h>
 #include <arrow/util/key_value_metadata.h>
 
-#include "base/error.h"
 #include "connect/arrow.h"
+#include "connect/arrow_status.h"
 
 namespace lochan::connect {
 namespace {
 
 using engine::Vector;
-
-constexpr int64_t kNanosPerMicro = 1000;
-
-void check(const arrow::Status& status) {
-    if (!status.ok()) fail("ARROW_CONVERSION_FAILED", "The result cannot be written as Arrow: {}", status.message());
-}
-
-template <class T>
-T check(arrow::Result<T> result) {
-    check(result.status());
-    return std::move(result).ValueUnsafe();
-}
 
 std::shared_ptr<arrow::DataType> arrow_type(const Type& type, const std::string& zone);
 

@@ -65,7 +65,7 @@ void run_sql(Translator& translator, const Message& command, const Builder& resu
     write_local_relation(session, session.sql(sql.text("query"), translator.parameters(sql)), result);
 }
 
-void write(Translator& translator, const Message& message) {
+void save(Translator& translator, const Message& message) {
     if (message.has("bucket_by") || !message.texts("sort_column_names").empty())
         refuse("bucketBy, with or without sortBy,");
     session::Write write{.input = translator.input(message),
@@ -172,7 +172,7 @@ void run_command(Translator& translator, const Message& command, const Builder& 
     const Message message = command[kind];
     Client& client = translator.client();
     if (kind == "sql_command") return run_sql(translator, message, response["sql_command_result"]["relation"]);
-    if (kind == "write_operation") return write(translator, message);
+    if (kind == "write_operation") return save(translator, message);
     if (kind == "write_operation_v2") return write_to(translator, message);
     if (kind == "merge_into_table_command") return merge_into(translator, message);
     if (kind == "create_dataframe_view") return create_view(translator, message);

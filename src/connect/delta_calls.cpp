@@ -62,7 +62,8 @@ std::vector<plan::Assignment> assignments(Translator& translator, const Message&
     return items;
 }
 
-std::vector<plan::MergeAction> merge_actions(Translator& translator, const Message& merge, std::string_view field) {
+std::vector<plan::MergeAction> delta_merge_actions(Translator& translator, const Message& merge,
+                                                   std::string_view field) {
     using Kind = plan::MergeAction::Kind;
     std::vector<plan::MergeAction> actions;
     for (const Message& message : merge.messages(field)) {
@@ -82,9 +83,9 @@ plan::Merge merge(Translator& translator, const Message& message) {
     return {target(translator.session(), message["target"]),
             translator.relation(message["source"]),
             translator.expression(message["condition"]),
-            merge_actions(translator, message, "matched_actions"),
-            merge_actions(translator, message, "not_matched_actions"),
-            merge_actions(translator, message, "not_matched_by_source_actions"),
+            delta_merge_actions(translator, message, "matched_actions"),
+            delta_merge_actions(translator, message, "not_matched_actions"),
+            delta_merge_actions(translator, message, "not_matched_by_source_actions"),
             message.flag("with_schema_evolution")};
 }
 
@@ -131,7 +132,7 @@ plan::ColumnDefinition column_definition(const Message& message) {
     return column;
 }
 
-plan::CreateTable create_table(Session& session, const Message& message) {
+plan::CreateTable table_from_builder(Session& session, const Message& message) {
     if (!message.has("table_name") && !message.has("location")) {
         fail("DELTA_CREATE_TABLE_MISSING_TABLE_NAME_OR_LOCATION", "Give the builder a tableName or a location.");
     }
@@ -226,7 +227,7 @@ void run_delta_command(Session& session, const Message& extension) {
     const std::string_view kind = command.which("command_type");
     const Message message = command[kind];
     if (kind == "create_delta_table") {
-        run(session, create_table(session, message));
+        run(session, table_from_builder(session, message));
     } else if (kind == "clone_table") {
         run(session, clone(session, message));
     } else if (kind == "vacuum_table") {

@@ -35,7 +35,7 @@ plan::Join join_sides(Translator& translator, const Message& message) {
             kinds.at(message.choice("join_type")), translator.optional_expression(message, "join_condition")};
 }
 
-RelationPtr join(Translator& translator, const Message& message) {
+RelationPtr plain_join(Translator& translator, const Message& message) {
     plan::Join join = join_sides(translator, message);
     join.using_columns = message.texts("using_columns");
     return make_relation(std::move(join));
@@ -228,7 +228,7 @@ const std::map<std::string_view, Translate> kTranslations = {
     {"group_map", map_groups},
     {"hint", hint},
     {"html_string", html_table},
-    {"join", join},
+    {"join", plain_join},
     {"lateral_join", lateral_join},
     {"limit", first_rows},
     {"local_relation", local_relation},

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/type_json.h"
+#include "connect/arrow.h"
 #include "functions/parse_text.h"
 #include "functions/to_text.h"
 #include "sql/parser.h"
@@ -36,7 +37,6 @@ constexpr PlainType kPlainTypes[] = {
 
 constexpr int kDefaultTimePrecision = 6;
 constexpr int kDefaultDecimalPrecision = 10;
-constexpr int64_t kNanosPerMicro = 1000;
 
 std::optional<TypeKind> plain_kind(std::string_view field) {
     const auto* found = std::ranges::find(kPlainTypes, field, &PlainType::field);

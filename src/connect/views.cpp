@@ -18,7 +18,7 @@ session::ShowOptions show_options(const session::Session& session, const Message
 }
 
 /// One row more than is shown, to learn whether there are more.
-session::Result first_rows(Translator& translator, const Message& message, size_t shown) {
+session::Result rows_to_show(Translator& translator, const Message& message, size_t shown) {
     return translator.session().query(*limit(translator.input(message), static_cast<int64_t>(shown) + 1));
 }
 
@@ -32,13 +32,13 @@ std::string escape_html(std::string_view text) {
 RelationPtr text_table(Translator& translator, const Message& message) {
     session::ShowOptions options = show_options(translator.session(), message);
     options.vertical = message.flag("vertical");
-    const session::Result result = first_rows(translator, message, options.max_rows);
+    const session::Result result = rows_to_show(translator, message, options.max_rows);
     return local_rows({{"show_string", TypeKind::String}}, {{session::show(result.schema, *result.rows, options)}});
 }
 
 RelationPtr html_table(Translator& translator, const Message& message) {
     const session::ShowOptions options = show_options(translator.session(), message);
-    const session::Result result = first_rows(translator, message, options.max_rows);
+    const session::Result result = rows_to_show(translator, message, options.max_rows);
     const session::ShownRows shown = session::shown_rows(result.schema, *result.rows, options);
     std::string html = "<table border='1'>\n";
     std::string_view tag = "th";
