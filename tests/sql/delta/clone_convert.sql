@@ -15,7 +15,7 @@ SELECT * FROM twin;
 DROP TABLE twin;
 SELECT * FROM source;
 CREATE TABLE plain (id INT, x DOUBLE, p STRING) USING parquet PARTITIONED BY (p);
-INSERT INTO plain VALUES (1, double('NaN'), 'a/b'), (2, 2.5, NULL);
+INSERT INTO plain VALUES (1, double('NaN'), 'a/b'), (2, 2.5, '50%');
 CONVERT TO DELTA plain;
 UPDATE plain SET id = 3 WHERE x > 100;
 SELECT * FROM plain;
