@@ -1,6 +1,8 @@
 import pytest
 from harness import SHARED, Lake
 
+pytest.register_assert_rewrite("answers")
+
 
 @pytest.fixture
 def lake(tmp_path):

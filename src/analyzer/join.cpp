@@ -8,7 +8,7 @@ namespace {
 
 using resolved::JoinKind;
 
-JoinKind kind_of(plan::JoinKind kind) {
+JoinKind join_kind_of(plan::JoinKind kind) {
     switch (kind) {
         case plan::JoinKind::Inner:
         case plan::JoinKind::Cross: return JoinKind::Inner;
@@ -134,7 +134,7 @@ void check_lateral(const Plan& left, const PlanPtr& right, const ExprPtr& condit
 }  // namespace
 
 PlanPtr analyze_node(Analysis& analysis, const plan::Join& node) {
-    const JoinKind kind = kind_of(node.kind);
+    const JoinKind kind = join_kind_of(node.kind);
     PlanPtr left = analyze_relation(analysis, *node.left);
     PlanPtr right;
     bool correlated = false;

@@ -11,7 +11,7 @@
 namespace lochan::analyzer {
 namespace {
 
-using Kind = resolved::SetOperation::Kind;
+using SetKind = resolved::SetOperation::Kind;
 
 void require_comparable(const Attributes& columns) {
     for (const Attribute& column : columns) {
@@ -25,7 +25,8 @@ void require_comparable(const Attributes& columns) {
 }
 
 std::optional<size_t> position_of(const Analysis& analysis, const Schema& fields, std::string_view name) {
-    const auto found = std::ranges::find_if(fields, [&](const Field& field) { return analysis.same_name(field.name, name); });
+    const auto found =
+        std::ranges::find_if(fields, [&](const Field& field) { return analysis.same_name(field.name, name); });
     return found == fields.end() ? std::nullopt : std::optional<size_t>(found - fields.begin());
 }
 
@@ -38,8 +39,9 @@ public:
     Schema merged(Schema left, const Schema& right) const {
         for (const Field& field : left) {
             if (allow_missing_ || position_of(analysis_, right, field.name)) continue;
-            fail("UNRESOLVED_COLUMN_AMONG_FIELD_NAMES", "The other side has no column {} among ({}). Pass allowMissingColumns=True.",
-                 quote_name(field.name), join(right, ", ", [](const Field& other) { return other.name; }));
+            fail("UNRESOLVED_COLUMN_AMONG_FIELD_NAMES",
+                 "The other side has no column {} among ({}). Pass allowMissingColumns=True.", quote_name(field.name),
+                 join(right, ", ", [](const Field& other) { return other.name; }));
         }
         for (const Field& field : right) {
             if (const auto position = position_of(analysis_, left, field.name)) {
@@ -59,7 +61,8 @@ public:
         std::vector<NamedValue> result;
         for (const Field& field : target) {
             const auto position = position_of(analysis_, fields, field.name);
-            result.push_back({field.name, position ? arranged(values[*position], field.type) : resolved::constant({}, field.type)});
+            result.push_back(
+                {field.name, position ? arranged(values[*position], field.type) : resolved::constant({}, field.type)});
         }
         return result;
     }
@@ -72,7 +75,8 @@ private:
     }
 
     ExprPtr arranged(const ExprPtr& value, const Type& target) const {
-        if (value->type == target || value->type.kind() != target.kind() || !target.contains(TypeKind::Struct)) return value;
+        if (value->type == target || value->type.kind() != target.kind() || !target.contains(TypeKind::Struct))
+            return value;
         if (target.is(TypeKind::Array)) {
             const ExprPtr element = resolved::column(resolved::new_column_id(), value->type.children()[0]);
             const ExprPtr body = arranged(element, target.element());
@@ -112,7 +116,8 @@ void align_by_name(const Analysis& analysis, bool allow_missing, PlanPtr& left, 
 
 /// Spark matches the fields of structs by position here, whatever their names.
 Type with_names_of(const Type& model, const Type& type) {
-    if (!type.is_nested() || type.kind() != model.kind() || type.children().size() != model.children().size()) return type;
+    if (!type.is_nested() || type.kind() != model.kind() || type.children().size() != model.children().size())
+        return type;
     Schema children = type.children();
     for (size_t i = 0; i < children.size(); ++i) {
         children[i].name = model.children()[i].name;
@@ -123,27 +128,30 @@ Type with_names_of(const Type& model, const Type& type) {
 
 std::vector<Type> common_types(const Analysis& analysis, const Plan& left, const Plan& right) {
     if (left.output.size() != right.output.size()) {
-        fail("NUM_COLUMNS_MISMATCH", "The inputs of a set operation must have equally many columns, but have {} and {}.",
-             left.output.size(), right.output.size());
+        fail("NUM_COLUMNS_MISMATCH",
+             "The inputs of a set operation must have equally many columns, but have {} and {}.", left.output.size(),
+             right.output.size());
     }
     std::vector<Type> types;
     for (size_t i = 0; i < left.output.size(); ++i) {
         const Type& a = left.output[i].field.type;
         const Type& b = right.output[i].field.type;
         std::optional<Type> type = functions::common_type(a, b, analysis.context.ansi);
-        if (!type && with_names_of(a, b) == a) type = functions::common_type(a, with_names_of(a, b), analysis.context.ansi);
+        if (!type && with_names_of(a, b) == a)
+            type = functions::common_type(a, with_names_of(a, b), analysis.context.ansi);
         if (!type) {
-            fail("INCOMPATIBLE_COLUMN_TYPE", "Column {} of the set operation is {} in one input and {} in the other. Cast one.",
-                 i + 1, a.to_sql(), b.to_sql());
+            fail("INCOMPATIBLE_COLUMN_TYPE",
+                 "Column {} of the set operation is {} in one input and {} in the other. Cast one.", i + 1, a.to_sql(),
+                 b.to_sql());
         }
         types.push_back(*type);
     }
     return types;
 }
 
-Kind kind_of(plan::SetOperation::Kind kind) {
-    if (kind == plan::SetOperation::Kind::Union) return Kind::Union;
-    return kind == plan::SetOperation::Kind::Except ? Kind::Except : Kind::Intersect;
+SetKind kind_of(plan::SetOperation::Kind kind) {
+    if (kind == plan::SetOperation::Kind::Union) return SetKind::Union;
+    return kind == plan::SetOperation::Kind::Except ? SetKind::Except : SetKind::Intersect;
 }
 
 }  // namespace
@@ -166,20 +174,20 @@ PlanPtr combine(Analysis& analysis, const plan::SetOperation& node, PlanPtr left
     right = cast_columns(analysis, right, types);
 
     const resolved::SetOperation operation{kind_of(node.kind), node.all};
-    const bool appends = operation.kind == Kind::Union && operation.all;
+    const bool appends = operation.kind == SetKind::Union && operation.all;
     // The columns keep the left's ids, by which a DataFrame refers to them.
     Attributes output = left->output;
     ColumnIds taken;
     for (size_t i = 0; i < output.size(); ++i) {
         if (!taken.insert(output[i].id).second) output[i].id = resolved::new_column_id();
         output[i].field.type = types[i];
-        if (operation.kind == Kind::Union) output[i].field.nullable |= right->output[i].field.nullable;
-        if (operation.kind == Kind::Intersect) output[i].field.nullable &= right->output[i].field.nullable;
+        if (operation.kind == SetKind::Union) output[i].field.nullable |= right->output[i].field.nullable;
+        if (operation.kind == SetKind::Intersect) output[i].field.nullable &= right->output[i].field.nullable;
     }
     if (!appends) require_comparable(output);
 
     const auto* earlier = left->as<resolved::SetOperation>();
-    std::vector<PlanPtr> inputs = appends && earlier != nullptr && earlier->kind == Kind::Union && earlier->all
+    std::vector<PlanPtr> inputs = appends && earlier != nullptr && earlier->kind == SetKind::Union && earlier->all
                                       ? left->inputs
                                       : std::vector{left};
     inputs.push_back(right);
@@ -193,7 +201,8 @@ PlanPtr analyze_node(Analysis& analysis, const plan::SetOperation& node) {
 
 PlanPtr distinct(const PlanPtr& input) {
     require_comparable(input->output);
-    return std::make_shared<Plan>(Plan{resolved::Deduplicate{resolved::columns(input->output)}, {input}, input->output, {}, true});
+    return std::make_shared<Plan>(
+        Plan{resolved::Deduplicate{resolved::columns(input->output)}, {input}, input->output, {}, true});
 }
 
 PlanPtr analyze_node(Analysis& analysis, const plan::Deduplicate& node) {

@@ -9,7 +9,7 @@
 namespace lochan::analyzer {
 namespace {
 
-using Kind = resolved::Subquery::Kind;
+using SubqueryKind = resolved::Subquery::Kind;
 
 /// Spark runs IN as a join, so it is false wherever the standard has NULL.
 constexpr std::string_view kTrueOrFalse = "coalesce($0, false) /* IN */";
@@ -63,11 +63,11 @@ std::string outer_names(const Correlated& subquery) {
     return join(names, ", ");
 }
 
-ExprPtr subquery_expr(Kind kind, PlanPtr plan, Exprs values, Type type) {
+ExprPtr subquery_expr(SubqueryKind kind, PlanPtr plan, Exprs values, Type type) {
     return std::make_shared<Expr>(Expr{.node = resolved::Subquery{kind, std::move(plan)},
                                        .children = std::move(values),
                                        .type = std::move(type),
-                                       .nullable = kind != Kind::Exists});
+                                       .nullable = kind != SubqueryKind::Exists});
 }
 
 /// The values looked for, and the subquery's columns, in common types.
@@ -96,7 +96,7 @@ ExprPtr resolve_in(Analysis& analysis, const Exprs& written, const Correlated& s
     const auto [values, columns] = in_operands(analysis, written, *subquery.plan);
     ExprPtr test;
     if (values.size() == 1) {
-        test = subquery_expr(Kind::In, resolved::project(subquery.plan, {{"value", columns[0]}}), values,
+        test = subquery_expr(SubqueryKind::In, resolved::project(subquery.plan, {{"value", columns[0]}}), values,
                              TypeKind::Boolean);
         if (negated) test = resolved::native("NOT $0", {test}, TypeKind::Boolean);
         test = resolved::native(std::string(kTrueOrFalse), {test}, TypeKind::Boolean);
@@ -109,7 +109,7 @@ ExprPtr resolve_in(Analysis& analysis, const Exprs& written, const Correlated& s
             matches = resolved::filter(
                 matches, may_be_unknown ? resolved::native("coalesce($0, true)", {equal}, TypeKind::Boolean) : equal);
         }
-        test = subquery_expr(Kind::Exists, matches, {}, TypeKind::Boolean);
+        test = subquery_expr(SubqueryKind::Exists, matches, {}, TypeKind::Boolean);
         if (negated) test = resolved::native("NOT $0", {test}, TypeKind::Boolean);
     }
 
@@ -138,14 +138,14 @@ ExprPtr resolve_subquery(Analysis& analysis, const plan::Subquery& subquery, con
         return resolve_in(analysis, resolve_all(analysis, subquery.values, scope), inner, negated);
     }
     if (subquery.kind == plan::Subquery::Kind::Exists) {
-        return shown_as(subquery_expr(Kind::Exists, inner.plan, {}, TypeKind::Boolean),
+        return shown_as(subquery_expr(SubqueryKind::Exists, inner.plan, {}, TypeKind::Boolean),
                         fmt("exists({})", outer_names(inner)));
     }
     if (inner.plan->output.size() != 1) {
         fail("INVALID_SUBQUERY_EXPRESSION.SCALAR_SUBQUERY_RETURN_MORE_THAN_ONE_OUTPUT_COLUMN",
              "A subquery that stands for a value must have one column, but this has {}.", inner.plan->output.size());
     }
-    const ExprPtr value = subquery_expr(Kind::Scalar, inner.plan, {}, inner.plan->output[0].field.type);
+    const ExprPtr value = subquery_expr(SubqueryKind::Scalar, inner.plan, {}, inner.plan->output[0].field.type);
     return shown_as(value, fmt("scalarsubquery({})", outer_names(inner)), fmt("subquery {}", resolved::new_column_id()),
                     {});
 }

@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "analyzer/expressions.h"
+#include "functions/calendar.h"
 #include "functions/extract.h"
 
 namespace lochan::analyzer {
 namespace {
 
-constexpr int64_t kMicrosPerDay = 86'400'000'000;
+using functions::kMicrosPerDay;
 
 bool calls(const plan::Call& call, std::string_view name) {
     return call.name.size() == 1 && equals_ignore_case(call.name[0], name);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/expressions.h"
+#include "functions/calendar.h"
 #include "functions/coercion.h"
 
 namespace lochan::analyzer {
@@ -10,7 +11,7 @@ namespace {
 
 using Bound = resolved::FrameBound::Kind;
 
-constexpr int64_t kMicrosPerDay = 86'400'000'000;
+using functions::kMicrosPerDay;
 constexpr std::string_view kUpToHere = "BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW";
 
 [[noreturn]] void reject_frame(std::string_view subclass, std::string_view reason) {

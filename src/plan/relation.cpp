@@ -61,9 +61,9 @@ RelationPtr with_plan_id(const RelationPtr& relation, PlanId id) {
 namespace {
 
 /// Collects the places in a node that hold a relation or an expression.
-class Slots {
+class RelationSlots {
 public:
-    explicit Slots(const Relation& relation) {
+    explicit RelationSlots(const Relation& relation) {
         std::visit(
             [&](const auto& node) {
                 visit(node);
@@ -123,7 +123,7 @@ using MapExpr = std::function<ExprPtr(const ExprPtr&)>;
 
 RelationPtr map_parts(const RelationPtr& relation, const MapRelation& map_relation, const MapExpr& map_expr) {
     const auto copy = std::make_shared<Relation>(*relation);
-    const Slots slots(*copy);
+    const RelationSlots slots(*copy);
     bool changed = false;
     const auto store = [&]<class T>(const T* slot, T value) {
         changed |= value != *slot;
@@ -138,13 +138,13 @@ RelationPtr map_parts(const RelationPtr& relation, const MapRelation& map_relati
 
 Relations children(const Relation& relation) {
     Relations result;
-    for (const RelationPtr* slot : Slots(relation).relations) result.push_back(*slot);
+    for (const RelationPtr* slot : RelationSlots(relation).relations) result.push_back(*slot);
     return result;
 }
 
 Exprs expressions(const Relation& relation) {
     Exprs result;
-    for (const ExprPtr* slot : Slots(relation).exprs) result.push_back(*slot);
+    for (const ExprPtr* slot : RelationSlots(relation).exprs) result.push_back(*slot);
     return result;
 }
 

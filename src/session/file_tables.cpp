@@ -21,7 +21,7 @@ Options merged(Options options, const Options& overriding) {
 }
 
 /// An overwrite empties its folder, which must not take a lake or a table's history with it.
-void require_replaceable(Execution& execution, const std::string& folder) {
+void require_replaceable_files(Execution& execution, const std::string& folder) {
     if (is_within(execution.state().lake(), folder)) {
         fail("UNSUPPORTED_OVERWRITE.PATH", "Overwriting {} would remove the lake {}. Write to another folder.", folder,
              execution.state().lake());
@@ -82,7 +82,7 @@ files::Write file_table_write(const catalog::Entry& table, const Options& option
 }
 
 files::Written write_files(Execution& execution, const resolved::PlanPtr& rows, files::Write write) {
-    if (write.mode != files::WriteMode::Append) require_replaceable(execution, write.folder);
+    if (write.mode != files::WriteMode::Append) require_replaceable_files(execution, write.folder);
     if (write.schema.empty()) write.schema = rows->schema();
     write.time_zone = execution.context().time_zone;
     write.options.emplace("maxRecordsPerFile", *execution.setting("spark.sql.files.maxRecordsPerFile"));

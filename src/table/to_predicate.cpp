@@ -9,10 +9,9 @@ namespace {
 
 using resolved::ExprPtr;
 using resolved::Op;
-using Kind = Predicate::Kind;
 
-Predicate unknown() { return {.kind = Kind::Unknown}; }
-Predicate certainly(bool holds) { return {.kind = holds ? Kind::True : Kind::False}; }
+Predicate unknown() { return {.kind = Predicate::Kind::Unknown}; }
+Predicate certainly(bool holds) { return {.kind = holds ? Predicate::Kind::True : Predicate::Kind::False}; }
 
 Op mirrored(Op op) {
     switch (op) {
@@ -25,14 +24,14 @@ Op mirrored(Op op) {
 }
 
 /// Spark orders all values, NaN too, so the negation of a comparison is a comparison.
-Kind leaf_kind(Op op, bool negated) {
+Predicate::Kind leaf_kind(Op op, bool negated) {
     switch (op) {
-        case Op::Less: return negated ? Kind::GreaterOrEqual : Kind::Less;
-        case Op::LessOrEqual: return negated ? Kind::Greater : Kind::LessOrEqual;
-        case Op::Greater: return negated ? Kind::LessOrEqual : Kind::Greater;
-        case Op::GreaterOrEqual: return negated ? Kind::Less : Kind::GreaterOrEqual;
-        case Op::StartsWith: return negated ? Kind::NotStartsWith : Kind::StartsWith;
-        default: return negated ? Kind::NotIn : Kind::In;
+        case Op::Less: return negated ? Predicate::Kind::GreaterOrEqual : Predicate::Kind::Less;
+        case Op::LessOrEqual: return negated ? Predicate::Kind::Greater : Predicate::Kind::LessOrEqual;
+        case Op::Greater: return negated ? Predicate::Kind::LessOrEqual : Predicate::Kind::Greater;
+        case Op::GreaterOrEqual: return negated ? Predicate::Kind::Less : Predicate::Kind::GreaterOrEqual;
+        case Op::StartsWith: return negated ? Predicate::Kind::NotStartsWith : Predicate::Kind::StartsWith;
+        default: return negated ? Predicate::Kind::NotIn : Predicate::Kind::In;
     }
 }
 
@@ -125,7 +124,7 @@ private:
     Predicate null_test(const ExprPtr& expr, bool wants_null) const {
         const auto column = operand(expr);
         if (!column) return unknown();
-        return {.kind = wants_null ? Kind::IsNull : Kind::IsNotNull, .column = column->path};
+        return {.kind = wants_null ? Predicate::Kind::IsNull : Predicate::Kind::IsNotNull, .column = column->path};
     }
 
     Predicate comparison(Op op, const ExprPtr& left, const ExprPtr& right, bool negated) const {
@@ -149,13 +148,13 @@ private:
             values.push_back(std::move(*value));
         }
         Predicate leaf = Predicate::in(column->path, std::move(values));
-        if (negated) leaf.kind = Kind::NotIn;
+        if (negated) leaf.kind = Predicate::Kind::NotIn;
         return leaf;
     }
 
     Predicate plain_boolean(const ExprPtr& expr, bool negated) const {
         if (!expr->type.is(TypeKind::Boolean)) return unknown();
-        if (const auto column = operand(expr)) return Predicate::compare(Kind::In, column->path, !negated);
+        if (const auto column = operand(expr)) return Predicate::compare(Predicate::Kind::In, column->path, !negated);
         const auto value = constant(expr);
         return value ? certainly(!value->is_null() && value->as_bool() != negated) : unknown();
     }

@@ -1,49 +1,6 @@
 """Spark and delta-rs read the tables that Lochan writes, write to them, and hand them back."""
 
-import json
-import os
-import subprocess
-from contextlib import contextmanager
-from pathlib import Path
-
 import pytest
-
-PEERS = Path(os.environ.get("LOCHAN_PEERS", Path.home() / ".cache/lochan-peers"))
-
-
-@contextmanager
-def start_peer(environment, name, folder):
-    """Gives a function that calls a method of the peer; see delta_peer.py."""
-    python = PEERS / environment / "bin/python"
-    if not python.exists():
-        pytest.skip(f"needs {name} in {python}; set LOCHAN_PEERS")
-    command = [python, Path(__file__).with_name("delta_peer.py"), name, folder]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, cwd=folder) as process:
-
-        def call(*request):
-            print(json.dumps(request), file=process.stdin, flush=True)
-            answer = json.loads(process.stdout.readline())
-            assert "error" not in answer, answer["error"]
-            return answer["value"]
-
-        yield call
-
-
-@pytest.fixture(scope="session")
-def spark(tmp_path_factory):
-    with start_peer("spark", "spark", tmp_path_factory.mktemp("spark")) as call:
-        yield lambda *statements: call("rows", *statements)
-
-
-@pytest.fixture(scope="session")
-def delta_rs(tmp_path_factory):
-    with start_peer("native", "delta-rs", tmp_path_factory.mktemp("delta-rs")) as call:
-        yield call
-
-
-@pytest.fixture
-def lochan(lake):
-    return lambda *statements: lake.rows(";\n".join(statements) + ";")
 
 
 @pytest.fixture

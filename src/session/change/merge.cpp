@@ -13,7 +13,6 @@
 namespace lochan::session {
 namespace {
 
-using Action = Clause::Action;
 using Kind = plan::MergeAction::Kind;
 using resolved::ExprPtr;
 using resolved::Exprs;
@@ -30,7 +29,8 @@ bool reads_any(const ExprPtr& expr, const resolved::Plan& plan) {
         const auto* column = part.as<resolved::Column>();
         const auto is_it = [&](const resolved::Attribute& each) { return each.id == column->id; };
         return part.as<resolved::Subquery>() != nullptr ||
-               (column != nullptr && (std::ranges::any_of(plan.output, is_it) || std::ranges::any_of(plan.hidden, is_it)));
+               (column != nullptr &&
+                (std::ranges::any_of(plan.output, is_it) || std::ranges::any_of(plan.hidden, is_it)));
     });
 }
 
@@ -47,8 +47,11 @@ std::string describe(const std::vector<plan::MergeAction>& actions) {
 class Merger {
 public:
     Merger(Execution& execution, const plan::Merge& merge)
-        : execution_(execution), merge_(merge), table_(open_target(execution, merge.target, "MERGE")),
-          qualifier_(qualifier_of(merge.target, table_)), transaction_(table_.table->begin(table_.snapshot)),
+        : execution_(execution),
+          merge_(merge),
+          table_(open_target(execution, merge.target, "MERGE")),
+          qualifier_(qualifier_of(merge.target, table_)),
+          transaction_(table_.table->begin(table_.snapshot)),
           evolves_(merge.schema_evolution || wants_evolution(execution, {})) {}
 
     Result run() {
@@ -74,9 +77,9 @@ public:
         add_clauses(destination);
         const ChangeCounts counts = apply_changes(execution_, *transaction_, destination, plan_);
 
-        const int64_t updated = count(counts, Action::Update);
-        const int64_t deleted = count(counts, Action::Delete);
-        const int64_t inserted = count(counts, Action::Insert);
+        const int64_t updated = count(counts, Clause::Action::Update);
+        const int64_t deleted = count(counts, Clause::Action::Delete);
+        const int64_t inserted = count(counts, Clause::Action::Insert);
         if (changes_schema || updated > 0 || would_rewrite(counts) || is_worth_committing(*transaction_)) {
             table::Operation recorded = operation(counts);
             recorded.metrics.insert({{"numSourceRows", static_cast<int64_t>(stored.rows)},
@@ -85,8 +88,10 @@ public:
             execution_.commit(*transaction_, std::move(recorded));
         }
         if (!destination.is_delta()) return no_result();
-        return counts_result({{"num_affected_rows", updated + deleted + inserted}, {"num_updated_rows", updated},
-                              {"num_deleted_rows", deleted}, {"num_inserted_rows", inserted}});
+        return counts_result({{"num_affected_rows", updated + deleted + inserted},
+                              {"num_updated_rows", updated},
+                              {"num_deleted_rows", deleted},
+                              {"num_inserted_rows", inserted}});
     }
 
 private:
@@ -104,7 +109,8 @@ private:
             for (const plan::MergeAction& action : *actions) {
                 for (size_t i = 0; action.star && i < source.size(); ++i) written.insert(i);
                 for (const plan::Assignment& assignment : action.assignments) {
-                    if (const auto path = find_assigned(source, qualifier_, assignment.column)) written.insert(path->front());
+                    if (const auto path = find_assigned(source, qualifier_, assignment.column))
+                        written.insert(path->front());
                 }
             }
         }
@@ -129,7 +135,8 @@ private:
                 const bool is_plain = key->type == value->type && !key->type.is_nested() && !key->type.is_floating();
                 if (!is_plain || reads_any(key, *source_) || reads_any(value, *target_)) continue;
                 keys.push_back(key);
-                for (const char* bound : {"min", "max"}) bounds.push_back({bound, aggregate(bound, value, value->type)});
+                for (const char* bound : {"min", "max"})
+                    bounds.push_back({bound, aggregate(bound, value, value->type)});
             }
         }
         if (keys.empty()) return {};
@@ -175,23 +182,32 @@ private:
         for (size_t i = 0; i < destination.schema().size(); ++i) {
             const Field& field = destination.schema()[i];
             if (find_field(source, field.name)) {
-                assignments.add({i}, analyzer::resolve(*plan::column({field.name}, action.span), source_, execution_), action.span);
+                assignments.add({i}, analyzer::resolve(*plan::column({field.name}, action.span), source_, execution_),
+                                action.span);
             } else if (!evolves_ && !table::generation_expression(field) && !table::identity_column(field)) {
-                fail_at(action.span, destination.error_class("DELTA_MERGE_UNRESOLVED_EXPRESSION", "UNRESOLVED_COLUMN.WITH_SUGGESTION"),
-                        "* needs the column {}, but the source has only: {}. List the columns, or add WITH SCHEMA EVOLUTION.",
-                        quote_name(field.name), columns_text(source));
+                fail_at(
+                    action.span,
+                    destination.error_class("DELTA_MERGE_UNRESOLVED_EXPRESSION", "UNRESOLVED_COLUMN.WITH_SUGGESTION"),
+                    "* needs the column {}, but the source has only: {}. List the columns, or add WITH SCHEMA "
+                    "EVOLUTION.",
+                    quote_name(field.name), columns_text(source));
             }
         }
     }
 
     void add_clause(Destination& destination, Side side, const ExprPtr& applies, const plan::MergeAction& action) {
         const PlanPtr& scope = side == Side::Matched ? both_ : side == Side::NotMatched ? source_ : target_;
-        Clause clause{action.kind == Kind::Update ? Action::Update : action.kind == Kind::Delete ? Action::Delete : Action::Insert, applies};
+        Clause clause{action.kind == Kind::Update   ? Clause::Action::Update
+                      : action.kind == Kind::Delete ? Clause::Action::Delete
+                                                    : Clause::Action::Insert,
+                      applies};
         if (action.condition) {
             // Not AND, which may also try the condition on rows that this side does not have.
-            clause.condition = first_of({{applies, resolve_choice(execution_, bound(action.condition), scope)}}, boolean(false));
+            clause.condition =
+                first_of({{applies, resolve_choice(execution_, bound(action.condition), scope)}}, boolean(false));
         }
-        Assignments assignments(destination, action.kind == Kind::Insert ? Exprs() : resolved::columns(plan_.scan.plan->output));
+        Assignments assignments(destination,
+                                action.kind == Kind::Insert ? Exprs() : resolved::columns(plan_.scan.plan->output));
         if (action.star) assign_all(assignments, destination, action);
         for (const plan::Assignment& each : action.assignments) {
             const auto path = find_assigned(destination.schema(), qualifier_, each.column);
@@ -214,12 +230,13 @@ private:
         }
         const ExprPtr matched = all_true({has_source_, has_target_});
         for (const auto& action : merge_.matched) add_clause(destination, Side::Matched, matched, action);
-        plan_.clauses.push_back({Action::Keep, matched});
+        plan_.clauses.push_back({Clause::Action::Keep, matched});
         sides_.push_back(Side::Matched);
-        plan_.allows_repeats = merge_.matched.empty() || (merge_.matched.front().kind == Kind::Delete && !merge_.matched.front().condition);
+        plan_.allows_repeats = merge_.matched.empty() ||
+                               (merge_.matched.front().kind == Kind::Delete && !merge_.matched.front().condition);
     }
 
-    int64_t count(const ChangeCounts& counts, Action action, std::optional<Side> side = {}) const {
+    int64_t count(const ChangeCounts& counts, Clause::Action action, std::optional<Side> side = {}) const {
         int64_t rows = 0;
         for (const int32_t clause : plan_.clauses_that({action})) {
             if (!side || side == sides_[clause]) rows += counts.by_clause[clause];
@@ -231,7 +248,7 @@ private:
     bool would_rewrite(const ChangeCounts& counts) const {
         if (snapshot_->change_mode(table::RowChange::Merge) == table::ChangeMode::Mask) return false;
         if (!merge_.not_matched_by_source.empty()) return !plan_.files.empty();
-        return !merge_.not_matched.empty() && count(counts, Action::Keep) > 0;
+        return !merge_.not_matched.empty() && count(counts, Clause::Action::Keep) > 0;
     }
 
     table::Operation operation(const ChangeCounts& counts) const {
@@ -243,13 +260,15 @@ private:
                  {"notMatchedBySourcePredicates", describe(merge_.not_matched_by_source)}},
                 {{"numOutputRows", totals.added_rows},
                  {"numTargetRowsCopied", counts.copied},
-                 {"numTargetRowsInserted", count(counts, Action::Insert)},
-                 {"numTargetRowsUpdated", count(counts, Action::Update)},
-                 {"numTargetRowsDeleted", count(counts, Action::Delete)},
-                 {"numTargetRowsMatchedUpdated", count(counts, Action::Update, Side::Matched)},
-                 {"numTargetRowsMatchedDeleted", count(counts, Action::Delete, Side::Matched)},
-                 {"numTargetRowsNotMatchedBySourceUpdated", count(counts, Action::Update, Side::NotMatchedBySource)},
-                 {"numTargetRowsNotMatchedBySourceDeleted", count(counts, Action::Delete, Side::NotMatchedBySource)},
+                 {"numTargetRowsInserted", count(counts, Clause::Action::Insert)},
+                 {"numTargetRowsUpdated", count(counts, Clause::Action::Update)},
+                 {"numTargetRowsDeleted", count(counts, Clause::Action::Delete)},
+                 {"numTargetRowsMatchedUpdated", count(counts, Clause::Action::Update, Side::Matched)},
+                 {"numTargetRowsMatchedDeleted", count(counts, Clause::Action::Delete, Side::Matched)},
+                 {"numTargetRowsNotMatchedBySourceUpdated",
+                  count(counts, Clause::Action::Update, Side::NotMatchedBySource)},
+                 {"numTargetRowsNotMatchedBySourceDeleted",
+                  count(counts, Clause::Action::Delete, Side::NotMatchedBySource)},
                  {"numTargetFilesAdded", totals.added_files},
                  {"numTargetBytesAdded", totals.added_bytes},
                  {"numTargetFilesRemoved", totals.removed_files},
@@ -283,8 +302,6 @@ private:
 
 }  // namespace
 
-Result run(Execution& execution, const plan::Merge& merge) {
-    return Merger(execution, merge).run();
-}
+Result run(Execution& execution, const plan::Merge& merge) { return Merger(execution, merge).run(); }
 
 }  // namespace lochan::session

@@ -10,7 +10,6 @@
 namespace lochan::session {
 namespace {
 
-using Action = Clause::Action;
 using resolved::ExprPtr;
 using resolved::Exprs;
 using resolved::PlanPtr;
@@ -19,9 +18,7 @@ using resolved::PlanPtr;
 /// look at. Beyond it the sort would cost more than the write.
 constexpr uint64_t kMostRowsKeptInOrder = 100'000;
 
-ExprPtr text(const char* value) {
-    return resolved::constant(value, TypeKind::String);
-}
+ExprPtr text(const char* value) { return resolved::constant(value, TypeKind::String); }
 
 PlanPtr scanned_rows(const FileScan& scan, const ExprPtr& condition, const Exprs& more) {
     Exprs values = resolved::columns(scan.plan->output);
@@ -45,13 +42,18 @@ PlanPtr in_place_order(const PlanPtr& rows) {
 class Changer {
 public:
     Changer(Execution& execution, table::Transaction& transaction, Destination& destination, const ChangePlan& plan)
-        : execution_(execution), transaction_(transaction), destination_(destination), plan_(plan),
-          snapshot_(transaction.snapshot()), marks_(std::make_shared<RowMarks>(plan.files.size())),
-          changed_columns_(plan.files.size()), counts_{.by_clause = std::vector<int64_t>(plan.clauses.size())} {}
+        : execution_(execution),
+          transaction_(transaction),
+          destination_(destination),
+          plan_(plan),
+          snapshot_(transaction.snapshot()),
+          marks_(std::make_shared<RowMarks>(plan.files.size())),
+          changed_columns_(plan.files.size()),
+          counts_{.by_clause = std::vector<int64_t>(plan.clauses.size())} {}
 
     ChangeCounts run() {
         const Stopwatch scanning;
-        if (!plan_.files.empty() || !plan_.clauses_that({Action::Insert}).empty()) {
+        if (!plan_.files.empty() || !plan_.clauses_that({Clause::Action::Insert}).empty()) {
             found_.emplace(execution_, destination_, plan_);
             mark_rows();
         }
@@ -79,8 +81,8 @@ private:
             const int32_t* clauses = chunk->column(FoundRows::kClause).data<int32_t>();
             const int64_t* changed = chunk->column(FoundRows::kChangedColumns).data<int64_t>();
             for (size_t i = 0; i < chunk->rows(); ++i) {
-                const Action action = plan_.clauses[clauses[i]].action;
-                if (action == Action::Insert) {
+                const Clause::Action action = plan_.clauses[clauses[i]].action;
+                if (action == Clause::Action::Insert) {
                     ++inserted_;
                 } else if (!mark(files[i], positions[i], action, changed[i])) {
                     continue;
@@ -91,17 +93,19 @@ private:
     }
 
     /// False for a row that has been marked before.
-    bool mark(size_t file, uint64_t position, Action action, int64_t changed_columns) {
+    bool mark(size_t file, uint64_t position, Clause::Action action, int64_t changed_columns) {
         if (!marks_->set(file, position, RowMarks::kMet)) {
             if (plan_.allows_repeats) return false;
-            fail(destination_.error_class("DELTA_MULTIPLE_SOURCE_ROW_MATCHING_TARGET_ROW_IN_MERGE", "MERGE_CARDINALITY_VIOLATION"),
+            fail(destination_.error_class("DELTA_MULTIPLE_SOURCE_ROW_MATCHING_TARGET_ROW_IN_MERGE",
+                                          "MERGE_CARDINALITY_VIOLATION"),
                  "Several source rows match one row of {}, so the result would depend on their order. Keep one source "
-                 "row for each key, for example with QUALIFY row_number() OVER (...) = 1.", quote_name(destination_.name()));
+                 "row for each key, for example with QUALIFY row_number() OVER (...) = 1.",
+                 quote_name(destination_.name()));
         }
-        if (action == Action::Keep) return true;
-        marks_->set(file, position, action == Action::Delete ? RowMarks::kDeleted : RowMarks::kUpdated);
-        if (action == Action::Delete || changed_columns != 0) marks_->set(file, position, RowMarks::kRemoved);
-        if (action == Action::Update && changed_columns != 0) {
+        if (action == Clause::Action::Keep) return true;
+        marks_->set(file, position, action == Clause::Action::Delete ? RowMarks::kDeleted : RowMarks::kUpdated);
+        if (action == Clause::Action::Delete || changed_columns != 0) marks_->set(file, position, RowMarks::kRemoved);
+        if (action == Clause::Action::Update && changed_columns != 0) {
             ++changed_;
             changed_columns_[file] |= changed_columns;
         }
@@ -113,10 +117,13 @@ private:
         const ExprPtr is_edited = any_true({old.has(RowMarks::kDeleted), old.has(RowMarks::kUpdated)});
         const ExprPtr before = first_of({{old.has(RowMarks::kDeleted), text("delete")}}, text("update_preimage"));
         std::vector<PlanPtr> parts = {scanned_rows(old.scan(), is_edited, {before})};
-        if (!plan_.dropped.empty()) parts.push_back(scanned_rows(scan_files(snapshot_, plan_.dropped), boolean(true), {text("delete")}));
+        if (!plan_.dropped.empty())
+            parts.push_back(scanned_rows(scan_files(snapshot_, plan_.dropped), boolean(true), {text("delete")}));
         if (plan_.makes_rows()) {
-            const ExprPtr after = first_of({{found_->meets({Action::Insert}), text("insert")}}, text("update_postimage"));
-            parts.push_back(destination_.checked(found_->new_rows(found_->meets({Action::Update, Action::Insert}), {after})));
+            const ExprPtr after =
+                first_of({{found_->meets({Clause::Action::Insert}), text("insert")}}, text("update_postimage"));
+            parts.push_back(destination_.checked(
+                found_->new_rows(found_->meets({Clause::Action::Update, Clause::Action::Insert}), {after})));
         }
         transaction_.write_changes(*execution_.run(concatenation(std::move(parts))));
     }
@@ -172,7 +179,8 @@ private:
         const uint64_t new_rows = inserted_ + changed_;
         if (new_rows > 0) {
             const ExprPtr is_patched = is_one_of(found_->column(FoundRows::kFile), patched_);
-            const ExprPtr is_new = any_true({found_->meets({Action::Insert}), all_true({found_->is_changed(), negation(is_patched)})});
+            const ExprPtr is_new = any_true(
+                {found_->meets({Clause::Action::Insert}), all_true({found_->is_changed(), negation(is_patched)})});
             const Exprs more = extras({found_->column(FoundRows::kRowId), null_of(TypeKind::Long)},
                                       {found_->column(FoundRows::kFile), found_->column(FoundRows::kPosition)});
             parts.push_back(destination_.checked(found_->new_rows(is_new, more)));
@@ -180,7 +188,8 @@ private:
         if (parts.empty()) return;
 
         const PlanPtr rows = concatenation(std::move(parts));
-        const table::Files written = transaction_.write(*execution_.run(is_ordered ? in_place_order(rows) : rows), {.with_lineage = with_lineage});
+        const table::Files written = transaction_.write(*execution_.run(is_ordered ? in_place_order(rows) : rows),
+                                                        {.with_lineage = with_lineage});
         transaction_.add(written);
         counts_.copied += static_cast<int64_t>(table::total_live_rows(written).value_or(new_rows) - new_rows);
     }
@@ -204,7 +213,7 @@ private:
 
 }  // namespace
 
-std::vector<int32_t> ChangePlan::clauses_that(std::initializer_list<Action> actions) const {
+std::vector<int32_t> ChangePlan::clauses_that(std::initializer_list<Clause::Action> actions) const {
     std::vector<int32_t> numbers;
     for (size_t i = 0; i < clauses.size(); ++i) {
         if (std::ranges::find(actions, clauses[i].action) != actions.end()) numbers.push_back(static_cast<int32_t>(i));
@@ -220,7 +229,8 @@ ChangeCounts apply_changes(Execution& execution, table::Transaction& transaction
 bool is_worth_committing(const table::Transaction& transaction) {
     const table::Totals totals = transaction.totals();
     return transaction.base()->format() != "delta" ||
-           totals.added_files + totals.removed_files + totals.change_files + totals.added_masks + totals.updated_masks > 0;
+           totals.added_files + totals.removed_files + totals.change_files + totals.added_masks + totals.updated_masks >
+               0;
 }
 
 }  // namespace lochan::session

@@ -9,12 +9,11 @@
 namespace lochan::session {
 namespace {
 
-Name parent_of(const Name& column) {
-    return {column.begin(), column.end() - 1};
-}
+Name parent_of(const Name& column) { return {column.begin(), column.end() - 1}; }
 
-bool starts_with(const Name& name, const Name& prefix) {
-    return name.size() >= prefix.size() && std::ranges::equal(std::span(name).first(prefix.size()), prefix, equals_ignore_case);
+bool name_starts_with(const Name& name, const Name& prefix) {
+    return name.size() >= prefix.size() &&
+           std::ranges::equal(std::span(name).first(prefix.size()), prefix, equals_ignore_case);
 }
 
 void edit_inside(Schema& fields, std::span<const std::string> path, const std::function<void(Schema&)>& edit) {
@@ -27,7 +26,8 @@ void edit_inside(Schema& fields, std::span<const std::string> path, const std::f
     edit_inside(children, path.subspan(1), edit);
     if (!field.type.is(TypeKind::Struct) && path.size() == 1 &&
         !std::ranges::equal(children, field.type.children(), {}, &Field::name, &Field::name)) {
-        fail("INVALID_FIELD_NAME", "{} is {}. Reach its structs through element, key or value.", quote_name(field.name), field.type.to_sql());
+        fail("INVALID_FIELD_NAME", "{} is {}. Reach its structs through element, key or value.", quote_name(field.name),
+             field.type.to_sql());
     }
     field.type = Type::nested(field.type.kind(), std::move(children));
 }
@@ -35,7 +35,8 @@ void edit_inside(Schema& fields, std::span<const std::string> path, const std::f
 void insert_at(Schema& fields, Field field, const plan::ColumnPosition& position) {
     const auto after = position.after.empty() ? std::nullopt : find_field(fields, position.after);
     if (!position.after.empty() && !after) {
-        fail("FIELD_NOT_FOUND", "There is no column {} to put {} after.", quote_name(position.after), quote_name(field.name));
+        fail("FIELD_NOT_FOUND", "There is no column {} to put {} after.", quote_name(position.after),
+             quote_name(field.name));
     }
     fields.insert(fields.begin() + static_cast<ptrdiff_t>(after ? *after + 1 : 0), std::move(field));
 }
@@ -68,13 +69,14 @@ void ColumnEditor::require_unused(const Name& column, std::string_view action) c
     const auto uses_it = [&](const std::string& text) {
         return plan::any_of(sql::parse_expression(text, execution_.parse_options()), [&](const plan::Expr& part) {
             const auto* used = part.as<plan::ColumnName>();
-            return used != nullptr && (starts_with(used->parts, column) || starts_with(column, used->parts));
+            return used != nullptr && (name_starts_with(used->parts, column) || name_starts_with(column, used->parts));
         });
     };
     for (const auto& [name, text] : metadata_.constraints) {
         if (uses_it(text)) {
-            fail("DELTA_CONSTRAINT_DEPENDENT_COLUMN_CHANGE", "{} cannot be {}: the constraint {} ({}) uses it. Drop that first.",
-                 quote_name(column), action, name, text);
+            fail("DELTA_CONSTRAINT_DEPENDENT_COLUMN_CHANGE",
+                 "{} cannot be {}: the constraint {} ({}) uses it. Drop that first.", quote_name(column), action, name,
+                 text);
         }
     }
     for (const Field& field : metadata_.schema) {
@@ -93,7 +95,8 @@ Field ColumnEditor::add(const plan::AddColumn& add) {
                 "The rows that exist would not get this default. Add the column, then ALTER COLUMN ... SET DEFAULT.");
     }
     if (!column.field.nullable) {
-        fail_at(column.span, "DELTA_OPERATION_NOT_ALLOWED", "A new column is NULL in the rows that exist, so it cannot be NOT NULL.");
+        fail_at(column.span, "DELTA_OPERATION_NOT_ALLOWED",
+                "A new column is NULL in the rows that exist, so it cannot be NOT NULL.");
     }
     require_distinct_names({column.field});
     edit_fields(add.parent, [&](Schema& fields) {
@@ -139,7 +142,7 @@ void ColumnEditor::rename(const plan::RenameColumn& rename) {
         field.name = rename.new_name;
     });
     const auto follow = [&](Name& name) {
-        if (starts_with(name, rename.column)) name[rename.column.size() - 1] = rename.new_name;
+        if (name_starts_with(name, rename.column)) name[rename.column.size() - 1] = rename.new_name;
     };
     for (table::PartitionField& field : metadata_.partitioning) follow(field.source);
     for (table::SortField& field : metadata_.sort_order) follow(field.key.source);
@@ -151,15 +154,19 @@ void ColumnEditor::drop(const plan::DropColumn& drop) {
         if (drop.if_exists && !find_field(fields, drop.column.back())) return;
         const size_t index = require_path(fields, {drop.column.back()}).front();
         require_unused(drop.column, "dropped");
-        if (fields.size() == 1) fail("DELTA_CANNOT_DROP_ALL_COLUMNS", "{} is the last column there, and must stay.", quote_name(drop.column));
+        if (fields.size() == 1)
+            fail("DELTA_CANNOT_DROP_ALL_COLUMNS", "{} is the last column there, and must stay.",
+                 quote_name(drop.column));
         fields.erase(fields.begin() + static_cast<ptrdiff_t>(index));
     });
-    const auto is_dropped = [&](const Name& name) { return starts_with(name, drop.column); };
+    const auto is_dropped = [&](const Name& name) { return name_starts_with(name, drop.column); };
     if (std::ranges::any_of(metadata_.partitioning, is_dropped, &table::PartitionField::source)) {
-        fail("DELTA_UNSUPPORTED_DROP_PARTITION_COLUMN", "The table is partitioned by {}, which must stay.", quote_name(drop.column));
+        fail("DELTA_UNSUPPORTED_DROP_PARTITION_COLUMN", "The table is partitioned by {}, which must stay.",
+             quote_name(drop.column));
     }
     if (std::ranges::any_of(metadata_.clustering, is_dropped)) {
-        fail("DELTA_UNSUPPORTED_DROP_CLUSTERING_COLUMN", "The table is clustered by {}. Change CLUSTER BY first.", quote_name(drop.column));
+        fail("DELTA_UNSUPPORTED_DROP_CLUSTERING_COLUMN", "The table is clustered by {}. Change CLUSTER BY first.",
+             quote_name(drop.column));
     }
 }
 

@@ -38,21 +38,21 @@ std::string definition_text(const plan::CreateFunction& create, const analyzer::
          quote_name(name));
 }
 
-void create_temporary(Execution& execution, const plan::CreateFunction& create) {
+void create_temporary_function(Execution& execution, const plan::CreateFunction& create) {
     if (create.name.size() != 1) {
-        fail("INVALID_SQL_SYNTAX.CREATE_TEMP_FUNC_WITH_DATABASE", "A temporary function has no schema, but {} names one.",
-             quote_name(create.name));
+        fail("INVALID_SQL_SYNTAX.CREATE_TEMP_FUNC_WITH_DATABASE",
+             "A temporary function has no schema, but {} names one.", quote_name(create.name));
     }
     const std::string& name = create.name.front();
-    const auto function = std::make_shared<analyzer::SqlFunction>(
-        analyzer::check_function(to_function(create, create.name), execution));
+    const auto function =
+        std::make_shared<analyzer::SqlFunction>(analyzer::check_function(to_function(create, create.name), execution));
     if (functions::find_function(name) != nullptr) refuse("a function with the name of the built-in one " + name);
     if (!execution.state().sql_functions.put(name, function, create.mode == CreateMode::OrReplace)) {
         fail_function_exists(create.name);
     }
 }
 
-void create_permanent(Execution& execution, const plan::CreateFunction& create) {
+void create_permanent_function(Execution& execution, const plan::CreateFunction& create) {
     const Place place = execution.locate(create.name);
     place.require_schema();
     const analyzer::SqlFunction checked = analyzer::check_function(to_function(create, place.full_name()), execution);
@@ -104,7 +104,8 @@ private:
 
     plan::ExprPtr qualify(const plan::Expr& expr) {
         const auto* call = expr.as<plan::Call>();
-        if (call == nullptr || call->name.size() != 1 || functions::find_function(call->name[0]) != nullptr) return nullptr;
+        if (call == nullptr || call->name.size() != 1 || functions::find_function(call->name[0]) != nullptr)
+            return nullptr;
         const Place place = own_.locate(call->name);
         if (!place.catalog->find(place.schema, place.name, catalog::Shelf::Functions)) return nullptr;
         plan::Call qualified = *call;
@@ -125,7 +126,8 @@ std::shared_ptr<const analyzer::SqlFunction> load_function(Execution& execution,
     const plan::StatementPtr statement = execution.parse(entry->text);
     const auto* create = statement->as<plan::CreateFunction>();
     if (create == nullptr) {
-        fail("CORRUPT_CATALOG_FILE", "What is stored for the function {} defines no function. Drop it, and make it anew.",
+        fail("CORRUPT_CATALOG_FILE",
+             "What is stored for the function {} defines no function. Drop it, and make it anew.",
              quote_name(place.full_name()));
     }
     auto function = std::make_shared<analyzer::SqlFunction>(to_function(*create, place.full_name()));
@@ -137,9 +139,9 @@ std::shared_ptr<const analyzer::SqlFunction> load_function(Execution& execution,
 
 Result run(Execution& execution, const plan::CreateFunction& create) {
     if (create.temporary) {
-        create_temporary(execution, create);
+        create_temporary_function(execution, create);
     } else {
-        create_permanent(execution, create);
+        create_permanent_function(execution, create);
     }
     return no_result();
 }

@@ -10,7 +10,7 @@
 namespace lochan::session {
 namespace {
 
-using Kind = plan::Describe::Kind;
+using DescribeKind = plan::Describe::Kind;
 using Rows = std::vector<Row>;
 
 Row column_row(const Field& field) {
@@ -21,9 +21,7 @@ Result columns_result(Rows rows) {
     return rows_result(string_columns({"col_name", "data_type", "comment"}), std::move(rows));
 }
 
-Result info_result(Rows rows) {
-    return rows_result(string_columns({"info_name", "info_value"}), std::move(rows));
-}
+Result info_result(Rows rows) { return rows_result(string_columns({"info_name", "info_value"}), std::move(rows)); }
 
 Rows column_rows(const Schema& schema) {
     Rows rows;
@@ -51,10 +49,12 @@ void add_layout(Rows& rows, const table::Metadata& metadata) {
     for (const table::PartitionField& field : metadata.partitioning) {
         if (field.transform == table::Transform::Identity) columns.push_back(field.source);
     }
-    if (columns.size() == metadata.partitioning.size()) return add_keys(rows, "# Partition Information", metadata.schema, columns);
+    if (columns.size() == metadata.partitioning.size())
+        return add_keys(rows, "# Partition Information", metadata.schema, columns);
     rows.push_back({"", "", ""});
     rows.push_back({"# Partitioning", "", ""});
-    for (size_t i = 0; i < metadata.partitioning.size(); ++i) rows.push_back({fmt("Part {}", i), partition_sql(metadata.partitioning[i]), ""});
+    for (size_t i = 0; i < metadata.partitioning.size(); ++i)
+        rows.push_back({fmt("Part {}", i), partition_sql(metadata.partitioning[i]), ""});
 }
 
 void add_details(Execution& execution, Rows& rows, const Object& object, const table::Metadata& metadata) {
@@ -79,7 +79,8 @@ void add_details(Execution& execution, Rows& rows, const Object& object, const t
         if (entry.table && !entry.external) add("Is_managed_location", "true");
         if (!entry.options.empty()) add("Storage Properties", pairs_text(entry.options));
     }
-    if (const Properties properties = shown_properties(execution, object); !properties.empty()) add("Table Properties", pairs_text(properties));
+    if (const Properties properties = shown_properties(execution, object); !properties.empty())
+        add("Table Properties", pairs_text(properties));
 }
 
 Result describe_table(Execution& execution, const plan::Describe& describe) {
@@ -94,7 +95,8 @@ Result describe_table(Execution& execution, const plan::Describe& describe) {
         const table::ColumnPath path = require_path(metadata.schema, describe.column);
         if (path.size() > 1) refuse("DESCRIBE of a nested column");
         const Field& field = metadata.schema[path.front()];
-        return info_result({{"col_name", field.name}, {"data_type", field.type.to_string()},
+        return info_result({{"col_name", field.name},
+                            {"data_type", field.type.to_string()},
                             {"comment", metadata_text(field, "comment").value_or("NULL")}});
     }
     Rows rows = column_rows(metadata.schema);
@@ -107,11 +109,14 @@ Result describe_table(Execution& execution, const plan::Describe& describe) {
 Result describe_schema(Execution& execution, const plan::Describe& describe) {
     const Place place = execution.locate_schema(describe.name);
     const catalog::SchemaInfo info = place.require_schema();
-    Rows rows = {{"Catalog Name", place.catalog_name}, {"Namespace Name", join(place.schema, ".")},
-                 {"Comment", info.comment.value_or("")}, {"Location", shown_path(info.location)}};
+    Rows rows = {{"Catalog Name", place.catalog_name},
+                 {"Namespace Name", join(place.schema, ".")},
+                 {"Comment", info.comment.value_or("")},
+                 {"Location", shown_path(info.location)}};
     if (describe.extended) {
         const auto pair_text = [](const auto& pair) { return fmt("({},{})", pair.first, pair.second); };
-        rows.push_back({"Properties", info.properties.empty() ? "" : "(" + join(info.properties, ", ", pair_text) + ")"});
+        rows.push_back(
+            {"Properties", info.properties.empty() ? "" : "(" + join(info.properties, ", ", pair_text) + ")"});
     }
     return info_result(std::move(rows));
 }
@@ -120,15 +125,19 @@ Result describe_function(Execution& execution, const plan::Describe& describe) {
     const std::string& name = describe.name.back();
     Rows rows;
     const auto registered = describe.name.size() == 1 ? execution.registered_function(name) : nullptr;
-    if (const auto* function = registered ? registered.get() : describe.name.size() == 1 ? functions::find_function(name) : nullptr) {
-        rows = {{"Function: " + ascii_lower(name)}, {fmt("Usage: {}({}) - {}", ascii_lower(name), function->parameters, function->description)}};
+    if (const auto* function = registered                  ? registered.get()
+                               : describe.name.size() == 1 ? functions::find_function(name)
+                                                           : nullptr) {
+        rows = {{"Function: " + ascii_lower(name)},
+                {fmt("Usage: {}({}) - {}", ascii_lower(name), function->parameters, function->description)}};
         if (describe.extended) rows.push_back({fmt("Example: SELECT {}", function->example)});
     } else if (const auto defined = execution.sql_function(describe.name)) {
         const auto typed = [](const auto& each) { return each.name + " " + each.type.to_sql(); };
         rows = {{"Function: " + join(defined->name, ".")},
                 {defined->returns_table ? "Type:     TABLE" : "Type:     SCALAR"},
                 {"Input:    " + join(defined->parameters, ", ", typed)},
-                {"Returns:  " + (defined->returns_table ? join(*defined->result_columns, ", ", typed) : defined->result_type->to_sql())}};
+                {"Returns:  " + (defined->returns_table ? join(*defined->result_columns, ", ", typed)
+                                                        : defined->result_type->to_sql())}};
     } else {
         fail("UNRESOLVED_ROUTINE", "There is no function {}. SHOW FUNCTIONS lists them.", quote_name(describe.name));
     }
@@ -139,28 +148,30 @@ Result describe_volume(Execution& execution, const plan::Describe& describe) {
     const Place place = execution.locate(describe.name);
     const auto volume = place.catalog->find(place.schema, place.name, catalog::Shelf::Volumes);
     if (!volume) fail("VOLUME_NOT_FOUND", "There is no volume {}. SHOW VOLUMES lists them.", quote_name(describe.name));
-    return rows_result(string_columns({"name", "catalog", "database", "storage_location", "volume_type", "comment"}),
-                       {{place.full_name().back(), place.catalog_name, join(place.schema, "."), shown_path(volume->location),
-                         volume->external ? "EXTERNAL" : "MANAGED", optional_text(volume->comment)}});
+    return rows_result(
+        string_columns({"name", "catalog", "database", "storage_location", "volume_type", "comment"}),
+        {{place.full_name().back(), place.catalog_name, join(place.schema, "."), shown_path(volume->location),
+          volume->external ? "EXTERNAL" : "MANAGED", optional_text(volume->comment)}});
 }
 
 }  // namespace
 
 Result run(Execution& execution, const plan::Describe& describe) {
     switch (describe.kind) {
-        case Kind::Table: return describe_table(execution, describe);
-        case Kind::Query: return columns_result(column_rows(execution.analyze(*describe.query)->schema()));
-        case Kind::Schema: return describe_schema(execution, describe);
-        case Kind::Catalog:
+        case DescribeKind::Table: return describe_table(execution, describe);
+        case DescribeKind::Query: return columns_result(column_rows(execution.analyze(*describe.query)->schema()));
+        case DescribeKind::Schema: return describe_schema(execution, describe);
+        case DescribeKind::Catalog:
             if (!execution.state().find_catalog(describe.name.back())) {
-                fail("CATALOG_NOT_FOUND", "There is no catalog {}. SHOW CATALOGS lists them.", quote_name(describe.name));
+                fail("CATALOG_NOT_FOUND", "There is no catalog {}. SHOW CATALOGS lists them.",
+                     quote_name(describe.name));
             }
             return info_result({{"Catalog Name", execution.state().canonical_catalog_name(describe.name.back())}});
-        case Kind::Function: return describe_function(execution, describe);
-        case Kind::Volume: return describe_volume(execution, describe);
-        case Kind::History: return describe_history(execution, describe);
-        case Kind::Detail: return describe_detail(execution, describe);
-        case Kind::Procedure: break;
+        case DescribeKind::Function: return describe_function(execution, describe);
+        case DescribeKind::Volume: return describe_volume(execution, describe);
+        case DescribeKind::History: return describe_history(execution, describe);
+        case DescribeKind::Detail: return describe_detail(execution, describe);
+        case DescribeKind::Procedure: break;
     }
     refuse("DESCRIBE PROCEDURE");
 }

@@ -12,7 +12,7 @@ namespace lochan::session {
 namespace {
 
 using catalog::Shelf;
-using Kind = plan::Show::Kind;
+using ShowKind = plan::Show::Kind;
 
 /// `*` is any text and `.` any character.
 bool matches_one(std::string_view name, std::string_view pattern) {
@@ -42,7 +42,8 @@ bool matches(const std::string& name, const std::optional<std::string>& pattern)
     });
 }
 
-Result names_result(const std::string& column, const std::vector<std::string>& names, const std::optional<std::string>& pattern = {}) {
+Result names_result(const std::string& column, const std::vector<std::string>& names,
+                    const std::optional<std::string>& pattern = {}) {
     std::vector<Row> rows;
     for (const std::string& name : names) {
         if (matches(name, pattern)) rows.push_back({name});
@@ -53,11 +54,13 @@ Result names_result(const std::string& column, const std::vector<std::string>& n
 Result show_schemas(Execution& execution, const plan::Show& show) {
     const Name& where = show.name.empty() ? Name{execution.scope().front()} : show.name;
     Place place = execution.locate_schema(where);
-    if (const auto catalog = where.size() == 1 ? execution.state().find_catalog(where.front()) : nullptr) place = {catalog};
+    if (const auto catalog = where.size() == 1 ? execution.state().find_catalog(where.front()) : nullptr)
+        place = {catalog};
     if (!place.schema.empty()) place.require_schema();
     std::vector<std::string> names = place.catalog->list_schemas(place.schema);
     for (std::string& name : names) {
-        name = join(place.schema, ".", quote_name_if_needed) + (place.schema.empty() ? "" : ".") + quote_name_if_needed(name);
+        name = join(place.schema, ".", quote_name_if_needed) + (place.schema.empty() ? "" : ".") +
+               quote_name_if_needed(name);
     }
     return names_result("namespace", names, show.pattern);
 }
@@ -78,29 +81,30 @@ Result show_relations(Execution& execution, const plan::Show& show) {
     const auto add = [&](const Name& scope, const std::string& schema, const std::string& name, bool is_temporary) {
         if (!matches(name, show.pattern)) return;
         rows.push_back({schema, name, is_temporary});
-        if (show.kind != Kind::TableExtended) return;
+        if (show.kind != ShowKind::TableExtended) return;
         Name full_name = scope;
         full_name.push_back(name);
         rows.back().emplace_back(information(execution, execution.require(full_name)));
     };
     bool with_temporary = true;
     if (show.name.size() == 1 && equals_ignore_case(show.name.front(), kGlobalViewSchema)) {
-        for (const std::string& name : execution.state().global_views().names()) add(show.name, std::string(kGlobalViewSchema), name, true);
+        for (const std::string& name : execution.state().global_views().names())
+            add(show.name, std::string(kGlobalViewSchema), name, true);
     } else {
         const Place place = execution.locate_schema(show.name);
         place.require_schema();
         with_temporary = !place.catalog->only_format();
         for (const catalog::Listed& listed : place.catalog->list(place.schema, Shelf::Relations)) {
-            if (show.kind == Kind::Views && listed.kind != catalog::Kind::View) continue;
+            if (show.kind == ShowKind::Views && listed.kind != catalog::Kind::View) continue;
             add(place.full_name(), join(place.schema, ".", quote_name_if_needed), listed.name, false);
         }
     }
     for (const std::string& name : execution.state().views.names()) {
         if (with_temporary) add({}, "", name, true);
     }
-    Schema schema = string_columns({"namespace", show.kind == Kind::Views ? "viewName" : "tableName"});
+    Schema schema = string_columns({"namespace", show.kind == ShowKind::Views ? "viewName" : "tableName"});
     schema.push_back({"isTemporary", TypeKind::Boolean, false});
-    if (show.kind == Kind::TableExtended) schema.push_back({"information", TypeKind::String});
+    if (show.kind == ShowKind::TableExtended) schema.push_back({"information", TypeKind::String});
     return rows_result(std::move(schema), std::move(rows));
 }
 
@@ -126,7 +130,8 @@ Result show_functions(Execution& execution, const plan::Show& show) {
         add("", execution.state().client_functions.names());
         const Place place = execution.locate_schema(show.name);
         place.require_schema();
-        for (const auto& listed : place.catalog->list(place.schema, Shelf::Functions)) add(join(place.full_name(), ".") + ".", {listed.name});
+        for (const auto& listed : place.catalog->list(place.schema, Shelf::Functions))
+            add(join(place.full_name(), ".") + ".", {listed.name});
     }
     for (const functions::Family& family : functions::all_families()) {
         for (const functions::Function& function : family.functions) {
@@ -139,11 +144,13 @@ Result show_functions(Execution& execution, const plan::Show& show) {
 
 Result show_partitions(Execution& execution, const plan::Show& show) {
     const Object object = execution.require(show.name);
-    if (object.entry.kind == catalog::Kind::FileTable) return names_result("partition", file_partitions(execution, object, show.partition));
+    if (object.entry.kind == catalog::Kind::FileTable)
+        return names_result("partition", file_partitions(execution, object, show.partition));
 
     const table::Metadata& metadata = execution.open_table(object, "SHOW PARTITIONS").snapshot->metadata();
     if (object.entry.format != "delta") {
-        fail("INVALID_PARTITION_OPERATION.PARTITION_MANAGEMENT_IS_UNSUPPORTED", "Query {}.partitions for an Iceberg table's partitions.", join(show.name, "."));
+        fail("INVALID_PARTITION_OPERATION.PARTITION_MANAGEMENT_IS_UNSUPPORTED",
+             "Query {}.partitions for an Iceberg table's partitions.", join(show.name, "."));
     }
     if (metadata.partitioning.empty()) {
         fail("DELTA_SHOW_PARTITION_IN_NON_PARTITIONED_TABLE", "{} is not partitioned.", quote_name(object.name));
@@ -154,10 +161,13 @@ Result show_partitions(Execution& execution, const plan::Show& show) {
         schema.push_back({column.name, resolved::without_string_limits(column.type)});
     }
     std::set<Row> partitions;
-    for (const table::FilePtr& file : execution.snapshot_of(object.entry.table)->all_files()) partitions.insert(file->partition);
+    for (const table::FilePtr& file : execution.snapshot_of(object.entry.table)->all_files())
+        partitions.insert(file->partition);
     for (const plan::PartitionValue& given : show.partition) {
         const auto index = find_field(schema, given.column);
-        if (!index) fail("DELTA_SHOW_PARTITION_IN_NON_PARTITIONED_COLUMN", "{} is no partition column.", quote_name(given.column));
+        if (!index)
+            fail("DELTA_SHOW_PARTITION_IN_NON_PARTITIONED_COLUMN", "{} is no partition column.",
+                 quote_name(given.column));
         if (!given.value) continue;
         const Value value = execution.evaluate(*given.value, schema[*index].type);
         std::erase_if(partitions, [&](const Row& partition) { return partition[*index] != value; });
@@ -182,24 +192,27 @@ Result show_properties(Execution& execution, const plan::Show& show) {
 
 Result run(Execution& execution, const plan::Show& show) {
     switch (show.kind) {
-        case Kind::Catalogs: return names_result("catalog", execution.state().catalog_names(), show.pattern);
-        case Kind::Schemas: return show_schemas(execution, show);
-        case Kind::CurrentSchema:
-            return rows_result(string_columns({"catalog", "namespace"}), {{execution.context().catalog, execution.context().schema}});
-        case Kind::Tables:
-        case Kind::TableExtended:
-        case Kind::Views: return show_relations(execution, show);
-        case Kind::Volumes: return show_volumes(execution, show);
-        case Kind::Functions: return show_functions(execution, show);
-        case Kind::Columns: {
+        case ShowKind::Catalogs: return names_result("catalog", execution.state().catalog_names(), show.pattern);
+        case ShowKind::Schemas: return show_schemas(execution, show);
+        case ShowKind::CurrentSchema:
+            return rows_result(string_columns({"catalog", "namespace"}),
+                               {{execution.context().catalog, execution.context().schema}});
+        case ShowKind::Tables:
+        case ShowKind::TableExtended:
+        case ShowKind::Views: return show_relations(execution, show);
+        case ShowKind::Volumes: return show_volumes(execution, show);
+        case ShowKind::Functions: return show_functions(execution, show);
+        case ShowKind::Columns: {
             std::vector<std::string> names;
-            for (const Field& field : metadata_of(execution, execution.require(show.name)).schema) names.push_back(field.name);
+            for (const Field& field : metadata_of(execution, execution.require(show.name)).schema)
+                names.push_back(field.name);
             return names_result("col_name", names);
         }
-        case Kind::Partitions: return show_partitions(execution, show);
-        case Kind::Properties: return show_properties(execution, show);
-        case Kind::CreateTable: return names_result("createtab_stmt", {definition_text(execution, execution.require(show.name))});
-        case Kind::Procedures: break;
+        case ShowKind::Partitions: return show_partitions(execution, show);
+        case ShowKind::Properties: return show_properties(execution, show);
+        case ShowKind::CreateTable:
+            return names_result("createtab_stmt", {definition_text(execution, execution.require(show.name))});
+        case ShowKind::Procedures: break;
     }
     refuse("SHOW PROCEDURES");
 }
@@ -211,10 +224,12 @@ Result run(Execution& execution, const plan::ListFiles& list) {
     if (!found && path == absolute_path(list.path)) fail("PATH_NOT_FOUND", "There is no file or folder {}.", path);
     const std::string shown = list.path.substr(0, list.path.find_last_not_of('/') + 1);
     std::vector<Row> rows;
-    for (const storage::Entry& entry : found && !found->is_folder ? std::vector{*found} : execution.storage().list(path)) {
+    for (const storage::Entry& entry :
+         found && !found->is_folder ? std::vector{*found} : execution.storage().list(path)) {
         if (list.limit && std::ssize(rows) >= *list.limit) break;
         const std::string slash = entry.is_folder ? "/" : "";
-        rows.push_back({shown + entry.path.substr(path.size()) + slash, entry.path.substr(entry.path.rfind('/') + 1) + slash,
+        rows.push_back({shown + entry.path.substr(path.size()) + slash,
+                        entry.path.substr(entry.path.rfind('/') + 1) + slash,
                         static_cast<int64_t>(entry.is_folder ? 0 : entry.size), entry.modified_ms});
     }
     Schema schema = string_columns({"path", "name"});

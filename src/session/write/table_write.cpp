@@ -51,10 +51,12 @@ int64_t finish(Execution& execution, table::Transaction& transaction, const tabl
                const Options& options, table::Operation operation, bool changes_metadata) {
     const table::Totals totals = transaction.totals();
     const auto rows = static_cast<int64_t>(table::total_live_rows(written).value_or(0));
-    operation.metrics.insert({{"numFiles", totals.added_files}, {"numOutputRows", totals.added_rows},
+    operation.metrics.insert({{"numFiles", totals.added_files},
+                              {"numOutputRows", totals.added_rows},
                               {"numOutputBytes", totals.added_bytes}});
     if (totals.removed_files > 0 || lookup(operation.parameters, "mode") == "Overwrite") {
-        operation.metrics.insert({{"numRemovedFiles", totals.removed_files}, {"numRemovedBytes", totals.removed_bytes}});
+        operation.metrics.insert(
+            {{"numRemovedFiles", totals.removed_files}, {"numRemovedBytes", totals.removed_bytes}});
     }
     operation.user_metadata = lookup(options, "userMetadata");
     const auto id = transaction_id(execution, options);
@@ -85,7 +87,8 @@ void remove_partitions(table::Transaction& transaction, const table::Files& writ
     for (const table::FilePtr& file : written) partitions.emplace(file->partitioning_id, file->partition);
     table::Files replaced = transaction.read_files(partitions_filter(transaction.metadata(), written));
     if (!transaction.metadata().partitioning.empty()) {
-        std::erase_if(replaced, [&](const auto& file) { return !partitions.contains({file->partitioning_id, file->partition}); });
+        std::erase_if(replaced,
+                      [&](const auto& file) { return !partitions.contains({file->partitioning_id, file->partition}); });
     }
     transaction.remove(replaced);
 }
@@ -111,10 +114,11 @@ int64_t write_file_table(Execution& execution, const Object& object, const PlanP
     return static_cast<int64_t>(write_files(execution, rows, std::move(files)).rows);
 }
 
-table::Operation operation_of(const TableWrite& write) {
+table::Operation write_operation(const TableWrite& write) {
     table::Operation operation = write.operation.value_or(table::Operation{"WRITE"});
     if (operation.name == "WRITE") {
-        operation.parameters.insert({{"mode", write.mode == Mode::Append ? "Append" : "Overwrite"}, {"partitionBy", "[]"}});
+        operation.parameters.insert(
+            {{"mode", write.mode == Mode::Append ? "Append" : "Overwrite"}, {"partitionBy", "[]"}});
     }
     if (write.mode == Mode::OverwriteWhere) operation.parameters["predicate"] = write.condition_text;
     if (write.mode == Mode::OverwritePartitions) operation.parameters["isDynamicPartitionOverwrite"] = "true";
@@ -124,16 +128,19 @@ table::Operation operation_of(const TableWrite& write) {
 }  // namespace
 
 bool wants_evolution(Execution& execution, const Options& options) {
-    return lookup_bool(options, "mergeSchema", lookup_bool(options, "merge-schema", execution.flag(kMergeSchemaSetting)));
+    return lookup_bool(options, "mergeSchema",
+                       lookup_bool(options, "merge-schema", execution.flag(kMergeSchemaSetting)));
 }
 
 bool allows_widening(const table::Snapshot& snapshot) {
-    return snapshot.format() != "delta" || lookup_bool(snapshot.metadata().properties, "delta.enableTypeWidening", false);
+    return snapshot.format() != "delta" ||
+           lookup_bool(snapshot.metadata().properties, "delta.enableTypeWidening", false);
 }
 
 bool wants_dynamic_overwrite(Execution& execution, const Options& options) {
-    const std::string mode = lookup(options, "partitionOverwriteMode")
-                                 .value_or(lookup(options, "overwrite-mode").value_or(*execution.setting(kOverwriteModeSetting)));
+    const std::string mode =
+        lookup(options, "partitionOverwriteMode")
+            .value_or(lookup(options, "overwrite-mode").value_or(*execution.setting(kOverwriteModeSetting)));
     if (!equals_ignore_case(mode, "dynamic") && !equals_ignore_case(mode, "static")) {
         fail("DELTA_ILLEGAL_OPTION", "partitionOverwriteMode must be static or dynamic, not '{}'.", mode);
     }
@@ -181,13 +188,14 @@ int64_t write_table(Execution& execution, const Object& object, const PlanPtr& d
     const table::Files written =
         write_rows(execution, *transaction, destination, destination.checked(rows, std::move(checks)), write.options);
 
-    table::Operation operation = operation_of(write);
+    table::Operation operation = write_operation(write);
     if (write.mode == Mode::Overwrite) transaction->remove(transaction->read_files({}));
     if (write.mode == Mode::OverwritePartitions) remove_partitions(*transaction, written);
     if (write.mode == Mode::OverwriteWhere) {
         const ChangeCounts counts = delete_rows(execution, *transaction, table.name, write.condition);
         add_inserts_to_feed(execution, *transaction, written);
-        operation.metrics = {{"numDeletedRows", counts.by_clause.front()}, {"numCopiedRows", counts.copied},
+        operation.metrics = {{"numDeletedRows", counts.by_clause.front()},
+                             {"numCopiedRows", counts.copied},
                              {"numAddedChangeFiles", transaction->totals().change_files}};
     }
     transaction->add(written);

@@ -1,4 +1,4 @@
-"""Usage: delta_peer.py spark|delta-rs FOLDER. Runs in the peer's own Python, and answers one JSON request a line.
+"""Usage: peer.py spark|delta-rs FOLDER. Runs in the peer's own Python, and answers one JSON request a line.
 
 A request is the name of one of the peer's methods and its arguments. The answer is {"value": ...} or {"error": ...}.
 """
@@ -36,6 +36,11 @@ class Spark:
             return []
         frame = frame.toDF(*(f"c{i}" for i in range(len(frame.columns))))
         return [list(row) for row in frame.selectExpr(*(f"CAST({name} AS STRING)" for name in frame.columns)).collect()]
+
+    def answer(self, query):
+        """As `lochan sql --format results` gives it."""
+        columns = [{"name": f.name, "type": f.dataType.simpleString()} for f in self.session.sql(query).schema]
+        return {"columns": columns, "rows": self.rows(query)}
 
 
 class DeltaRs:
