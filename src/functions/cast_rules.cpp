@@ -65,6 +65,7 @@ bool can_cast_implicitly(const Type& from, const Type& to, bool ansi) {
         return to.is(TypeKind::String) || to.is(TypeKind::Binary) || to.is_numeric() || is_date_or_timestamp(to) ||
                to.is(TypeKind::Time);
     }
+    if (!ansi && from.is(TypeKind::CalendarInterval)) return from == to;
     if (!ansi && from.is(TypeKind::Array) && to.is(TypeKind::Array)) {
         return can_cast_implicitly(from.element(), to.element(), ansi);
     }

@@ -29,6 +29,7 @@ ExprPtr timestamp_from_count(Call& call, int64_t unit) {
 }
 
 ExprPtr timestamp_seconds(Call& call) {
+    if (call.type(0).is(TypeKind::String)) call.unexpected_type(0, "a number");
     const Type type = coerce_numeric(call, 0);
     if (type.is_integral()) return timestamp_from_count(call, kMicrosPerSecond);
     if (type.is_floating()) {
@@ -52,13 +53,10 @@ ExprPtr timestamp_seconds(Call& call) {
                        TypeKind::Timestamp);
 }
 
-/// These take only their own type, but with ANSI on a string reads as one.
+/// These take only their own type.
 void expect(Call& call, TypeKind kind) {
-    const Type& given = call.type(0);
-    const bool converts =
-        given.is(TypeKind::Null) ||
-        (call.context.ansi && (given.is(TypeKind::String) || given.is(TypeKind::Date) || given.is_timestamp()));
-    if (!given.is(kind) && !converts) call.unexpected_type(0, fmt("\"{}\"", Type(kind).to_sql()));
+    if (!call.type(0).is(kind) && !call.type(0).is(TypeKind::Null))
+        call.unexpected_type(0, fmt("\"{}\"", Type(kind).to_sql()));
     call.coerce(0, kind);
 }
 

@@ -13,7 +13,8 @@ bool is_duration(const Type& type) { return type.is(TypeKind::DayTimeInterval) |
 /// Whether `left + right`, in this order, moves a point in time.
 bool moves(const Type& left, const Type& right) {
     if (right.is(TypeKind::YearMonthInterval)) return is_date_or_timestamp(left);
-    if (is_duration(right)) return left.kind() != right.kind() && !left.is(TypeKind::Null);
+    if (is_duration(right))
+        return left.kind() != right.kind() && !(left.is(TypeKind::Null) && right.is_ansi_interval());
     return left.is(TypeKind::Date) && !right.is(TypeKind::String);
 }
 
@@ -75,6 +76,7 @@ ExprPtr move_time(const Call& call, int sign) {
 
 ExprPtr move_timestamp(Call& call, int sign, OnError mode) {
     const Type written = call.type(0);
+    if (written.is(TypeKind::Null)) call.unexpected_type(0, "a date or a timestamp");
     const TimeZone zone = coerce_timestamp(call, 0);
     engine::Kernel::Run run;
     if (call.type(1).is(TypeKind::YearMonthInterval)) {
@@ -124,6 +126,8 @@ ExprPtr bind_difference(Call& call, OnError mode) {
     const Type left = call.type(0);
     const Type right = call.type(1);
     if (left.is_timestamp() || right.is_timestamp()) {
+        if (!call.context.ansi && (left.is(TypeKind::String) || right.is(TypeKind::String)))
+            call.unexpected_type(left.is_timestamp() ? 1 : 0, "a timestamp");
         const bool both = left.is_timestamp() && right.is_timestamp();
         const Type type = both && left != right ? TypeKind::TimestampNtz : left.is_timestamp() ? left : right;
         coerce_all(call, type);

@@ -1,4 +1,5 @@
 #include "functions/calendar.h"
+#include "functions/cast_rules.h"
 #include "functions/datetime_pattern.h"
 #include "functions/families.h"
 #include "functions/families/support.h"
@@ -74,7 +75,7 @@ int64_t read_time(Text text) {
 }
 
 ExprPtr parse_or_cast(Call& call, const Type& type) {
-    const bool is_datetime = call.type(0).is(TypeKind::Date) || call.type(0).is_timestamp();
+    const bool is_datetime = is_date_or_timestamp(call.type(0));
     const CastMode mode = call.name.starts_with("try_") ? CastMode::Try : CastMode::Explicit;
     if (call.size() == 1 && type.is(TypeKind::Time) && mode == CastMode::Explicit) {
         call.coerce(0, TypeKind::String);
@@ -102,6 +103,9 @@ ExprPtr to_timestamp(Call& call) { return parse_or_cast(call, default_timestamp_
 ExprPtr unix_timestamp(Call& call) {
     if (call.size() == 0) call.arguments.push_back(call.function("current_timestamp", {}));
     default_argument(call, 1, string_literal("yyyy-MM-dd HH:mm:ss"));
+    const Type& type = call.type(0);
+    if (!type.is(TypeKind::String) && !type.is(TypeKind::Null) && !is_date_or_timestamp(type))
+        call.unexpected_type(0, "a string, a date or a timestamp");
     // A timestamp without a zone counts as it stands.
     const ExprPtr instant = call.type(0).is_timestamp() ? call[0] : parse_or_cast(call, TypeKind::Timestamp);
     return resolved::kernel(loop<int64_t>([](int64_t micros) { return micros / kMicrosPerSecond; }), {instant},

@@ -62,6 +62,7 @@ ExprPtr to_char(Call& call) {
 }
 
 ExprPtr format_number(Call& call) {
+    if (call.type(0).is(TypeKind::String)) call.unexpected_type(0, "a number");
     const Type type = coerce_numeric(call, 0);
     const bool by_pattern = call.type(1).is(TypeKind::String);
     if (!by_pattern && !call.type(1).is(TypeKind::Int) && !call.type(1).is(TypeKind::Null))

@@ -36,8 +36,7 @@ const Type& coerce_numeric(Call& call, size_t index) {
 const Type& coerce_integral(Call& call, size_t index) {
     const Type& type = call.type(index);
     if (type.is_integral()) return type;
-    if (!type.is(TypeKind::Null) && !(type.is(TypeKind::String) && call.context.ansi))
-        call.unexpected_type(index, "an integer");
+    if (!type.is(TypeKind::Null)) call.unexpected_type(index, "an integer");
     return call.coerce(index, TypeKind::Int)->type;
 }
 

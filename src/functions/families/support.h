@@ -28,7 +28,7 @@ void show_as(Call& call, std::string_view name);
 
 /// Casts a string or NULL to DOUBLE, and rejects anything else that is not a number.
 const Type& coerce_numeric(Call& call, size_t index);
-/// The same for integers, with INT for strings and NULL.
+/// Casts NULL to INT, and rejects anything else that is not an integer.
 const Type& coerce_integral(Call& call, size_t index);
 /// Leaves both kinds of timestamp alone. Returns the zone in which the argument has its local time.
 TimeZone coerce_timestamp(Call& call, size_t index);
