@@ -7,11 +7,11 @@ wrong one could be called without a word.
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 
 SOURCES = Path(__file__).resolve().parent.parent / "src"
 LOCAL_NAMESPACE = re.compile(r"^namespace \{$(.*?)^\}  // namespace$", re.M | re.S)
+FORWARD_DECLARATION = re.compile(r"^(struct|class) \w+;", re.M)
 # clang-format starts each definition in the first column.
 DEFINITION = re.compile(
     r"^(?:(?:struct|class|enum class|enum) (\w+)|using (\w+) =|(?!using|template|static_assert)[\w\[].*?[ *&](\w+)(?:\(| =|\{|\[))",
@@ -19,18 +19,22 @@ DEFINITION = re.compile(
 )
 
 
-def local_names(source: Path) -> Iterator[str]:
-    for block in LOCAL_NAMESPACE.findall(source.read_text(encoding="utf-8")):
-        for groups in DEFINITION.findall(block):
-            yield "".join(groups)
+def names_in(text: str) -> set[str]:
+    return {"".join(groups) for groups in DEFINITION.findall(text)}
 
 
 def main() -> int:
     files_of: dict[tuple[str, str], set[str]] = defaultdict(set)
     for source in SOURCES.rglob("*.cpp"):
         part, *rest = source.relative_to(SOURCES).parts
-        for name in local_names(source):
+        for name in names_in("".join(LOCAL_NAMESPACE.findall(source.read_text(encoding="utf-8")))):
             files_of[part, name].add("/".join(rest))
+    for header in SOURCES.rglob("*.h"):
+        part, *rest = header.relative_to(SOURCES).parts
+        for name in names_in(FORWARD_DECLARATION.sub("", header.read_text(encoding="utf-8"))):
+            # A file may overload what its own header declares.
+            if files_of.get((part, name), set()) - {"/".join(rest).removesuffix(".h") + ".cpp"}:
+                files_of[part, name].add("/".join(rest))
     clashes = {key: files for key, files in files_of.items() if len(files) > 1}
     for (part, name), files in sorted(clashes.items()):
         print(f"src/{part}: `{name}` is in {' and '.join(sorted(files))}; share one, or rename")

@@ -83,7 +83,7 @@ const std::map<std::string_view, std::string_view, LessIgnoreCase>& renamed_prop
 }
 
 bool is_ascii_letter(char32_t code) { return (code | 0x20) >= 'a' && (code | 0x20) <= 'z'; }
-bool is_digit(char32_t code) { return code >= '0' && code <= '9'; }
+bool is_digit_code(char32_t code) { return code >= '0' && code <= '9'; }
 std::string escaped(char32_t code) { return fmt("\\x{{{:X}}}", static_cast<uint32_t>(code)); }
 
 class Translator {
@@ -156,7 +156,7 @@ private:
                 case '^': out += flags_.multiline ? line_start() : "(?:\\A)"; break;
                 case '$': out += line_end(flags_.multiline); break;
                 case '{':
-                    if (!is_digit(peek())) throw Malformed();
+                    if (!is_digit_code(peek())) throw Malformed();
                     out += repetition();
                     break;
                 case '|':
@@ -212,7 +212,7 @@ private:
 
     std::string group_name() {
         std::string name = take_until('>');
-        const auto is_allowed = [](char c) { return is_ascii_letter(c) || is_digit(c); };
+        const auto is_allowed = [](char c) { return is_ascii_letter(c) || is_digit_code(c); };
         if (name.empty() || !is_ascii_letter(name[0]) || !std::ranges::all_of(name, is_allowed)) throw Malformed();
         return name;
     }
@@ -260,7 +260,7 @@ private:
         }
         if (peek() < '1' || peek() > '9') return character(character_escape());
         size_t number = take() - '0';
-        while (is_digit(peek()) && number * 10 + (peek() - '0') <= groups_) number = number * 10 + (take() - '0');
+        while (is_digit_code(peek()) && number * 10 + (peek() - '0') <= groups_) number = number * 10 + (take() - '0');
         return number <= groups_ ? back_reference(fmt("{}", number)) : "(?!)";
     }
 
@@ -278,7 +278,7 @@ private:
         char32_t value = 0;
         size_t count = 0;
         for (; count < most; ++count, ++position_) {
-            const int digit = is_digit(peek())          ? peek() - '0'
+            const int digit = is_digit_code(peek())     ? peek() - '0'
                               : is_ascii_letter(peek()) ? (peek() | 0x20) - 'a' + 10
                                                         : base;
             if (digit >= base) break;
@@ -313,7 +313,7 @@ private:
                 return 0x10000 + ((unit & 0x3FF) << 10) + (digits(16, 4, 4) & 0x3FF);
             }
             default:
-                if (is_ascii_letter(code) || is_digit(code)) throw Malformed();
+                if (is_ascii_letter(code) || is_digit_code(code)) throw Malformed();
                 return code;
         }
     }

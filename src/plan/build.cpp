@@ -37,14 +37,14 @@ std::string value_fingerprint(const Value& value, const Type& type) {
     return text + "]";
 }
 
-Expr over(Expr::Node node, Exprs children, Type type) {
+Expr node_over(Expr::Node node, Exprs children, Type type) {
     const bool nullable = std::ranges::any_of(children, [](const ExprPtr& child) { return child->nullable; });
     return {.node = std::move(node), .children = std::move(children), .type = std::move(type), .nullable = nullable};
 }
 
 /// Calls `visit` with each expression directly inside `expr`. For one that is not const, `visit` may replace them.
 template <class MaybeConstExpr, class Visit>
-void for_each_part(MaybeConstExpr& expr, const Visit& visit) {
+void for_each_slot(MaybeConstExpr& expr, const Visit& visit) {
     for (auto& child : expr.children) visit(child);
     auto* aggregate = std::get_if<Aggregate>(&expr.node);
     if (aggregate == nullptr) return;
@@ -80,14 +80,14 @@ ExprPtr column(ColumnId id, const Field& field) {
 }
 
 ExprPtr native(std::string pattern, Exprs children, Type type) {
-    return std::make_shared<Expr>(over(Native{std::move(pattern)}, std::move(children), std::move(type)));
+    return std::make_shared<Expr>(node_over(Native{std::move(pattern)}, std::move(children), std::move(type)));
 }
 
 ExprPtr kernel(engine::Kernel::Run run, Exprs children, Type type, bool deterministic) {
     engine::Kernel function{.result_type = type, .run = std::move(run), .deterministic = deterministic};
     for (const ExprPtr& child : children) function.argument_types.push_back(child->type);
-    Expr expr =
-        over(KernelCall{std::make_shared<engine::Kernel>(std::move(function))}, std::move(children), std::move(type));
+    Expr expr = node_over(KernelCall{std::make_shared<engine::Kernel>(std::move(function))}, std::move(children),
+                          std::move(type));
     expr.deterministic = deterministic;
     return std::make_shared<Expr>(std::move(expr));
 }
@@ -96,7 +96,7 @@ ExprPtr lambda(const Exprs& parameters, ExprPtr body) {
     Lambda node;
     for (const ExprPtr& parameter : parameters) node.parameters.push_back(parameter->as<Column>()->id);
     Type type = body->type;
-    return std::make_shared<Expr>(over(std::move(node), {std::move(body)}, std::move(type)));
+    return std::make_shared<Expr>(node_over(std::move(node), {std::move(body)}, std::move(type)));
 }
 
 ExprPtr with(const ExprPtr& expr, const std::function<void(Expr&)>& change) {
@@ -115,14 +115,14 @@ ExprPtr with_op(const ExprPtr& expr, Op op) {
 
 bool any_of(const ExprPtr& expr, const std::function<bool(const Expr&)>& test) {
     bool found = test(*expr);
-    for_each_part(*expr, [&](const ExprPtr& part) { found = found || any_of(part, test); });
+    for_each_slot(*expr, [&](const ExprPtr& part) { found = found || any_of(part, test); });
     return found;
 }
 
 ExprPtr rewrite(const ExprPtr& expr, const std::function<ExprPtr(const ExprPtr&)>& replace) {
     if (ExprPtr replacement = replace(expr)) return replacement;
     if (expr->children.empty() && expr->as<Aggregate>() == nullptr) return expr;
-    return with(expr, [&](Expr& copy) { for_each_part(copy, [&](ExprPtr& part) { part = rewrite(part, replace); }); });
+    return with(expr, [&](Expr& copy) { for_each_slot(copy, [&](ExprPtr& part) { part = rewrite(part, replace); }); });
 }
 
 bool is_deterministic(const ExprPtr& expr) {

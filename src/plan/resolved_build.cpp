@@ -10,9 +10,9 @@
 namespace lochan::resolved {
 namespace {
 
-class LocalRows final : public DataSource {
+class RowsInMemory final : public DataSource {
 public:
-    LocalRows(Schema schema, std::vector<Row> rows) : schema_(std::move(schema)), rows_(std::move(rows)) {}
+    RowsInMemory(Schema schema, std::vector<Row> rows) : schema_(std::move(schema)), rows_(std::move(rows)) {}
 
     const Schema& schema() const override { return schema_; }
     std::string description() const override { return fmt("{} local rows", rows_.size()); }
@@ -108,7 +108,7 @@ PlanPtr scan(DataSourcePtr source, const Name& qualifier) {
 }
 
 PlanPtr local_rows(Schema schema, std::vector<Row> rows) {
-    return scan(std::make_shared<LocalRows>(std::move(schema), std::move(rows)));
+    return scan(std::make_shared<RowsInMemory>(std::move(schema), std::move(rows)));
 }
 
 PlanPtr one_row() { return make({Values{{Exprs{}}}}); }

@@ -116,7 +116,7 @@ bool has_field(const Type& type, const Extractable& field) {
     return unit || !type.is(TypeKind::CalendarInterval);
 }
 
-ExprPtr extract(Call& call) {
+ExprPtr extract_field(Call& call) {
     if (call.name != "date_part") call.display = fmt("{}({} FROM {})", call.name, call[0]->display, call[1]->display);
     const auto name =
         call.type(0).is(TypeKind::String) || call.type(0).is(TypeKind::Null) ? call.try_constant(0) : std::nullopt;
@@ -162,7 +162,7 @@ Family datetime_field_family() {
              clock_field(kMicrosPerSecond, kMicrosPerMinute)},
             {"extract date_part datepart", "field, source",
              "A field of a date, time, timestamp or interval, such as YEAR, DOY or SECOND.",
-             "extract(WEEK FROM DATE '2024-02-29')", extract},
+             "extract(WEEK FROM DATE '2024-02-29')", extract_field},
         }};
 }
 

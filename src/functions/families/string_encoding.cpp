@@ -159,7 +159,7 @@ std::string encode(Text text, Text name) {
     return bytes;
 }
 
-std::string decode(Text bytes, Text name) {
+std::string decode_charset(Text bytes, Text name) {
     if (equals_ignore_case(name, "utf-8")) {
         if (!is_valid_utf8(bytes)) fail_coding(name);
         return std::string(bytes);
@@ -202,7 +202,7 @@ ExprPtr bind_encode(Call& call) {
 ExprPtr bind_decode(Call& call) {
     if (call.size() == 2) {
         coerce_each(call, {TypeKind::Binary, TypeKind::String});
-        return maybe_null(call.kernel(loop<Text, Text>(decode), TypeKind::String));
+        return maybe_null(call.kernel(loop<Text, Text>(decode_charset), TypeKind::String));
     }
     Exprs branches;
     for (size_t i = 1; i + 1 < call.size(); i += 2) {

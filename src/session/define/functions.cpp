@@ -22,7 +22,7 @@ analyzer::SqlFunction to_function(const plan::CreateFunction& create, Name name)
 }
 
 /// The statement that makes the function again, with its result's type written out.
-std::string definition_text(const plan::CreateFunction& create, const analyzer::SqlFunction& checked) {
+std::string function_text(const plan::CreateFunction& create, const analyzer::SqlFunction& checked) {
     const auto column = [](const Field& field) { return quote_name(field.name) + " " + field.type.to_sql(); };
     const auto parameter = [&](const plan::ColumnDefinition& each) {
         return column(each.field) + (each.default_value ? " DEFAULT " + each.default_value.text : "");
@@ -63,7 +63,7 @@ void create_permanent_function(Execution& execution, const plan::CreateFunction&
     }
     const catalog::Entry entry{.kind = catalog::Kind::Function,
                                .comment = create.comment,
-                               .text = definition_text(create, checked),
+                               .text = function_text(create, checked),
                                .scope = execution.scope()};
     if (create.mode == CreateMode::OrReplace) {
         place.catalog->replace(place.schema, place.name, entry);
