@@ -72,7 +72,7 @@ Hash hash_row(const engine::Vector& vector, size_t row, Hash seed) {
         case TypeKind::Binary: return hash_bytes(vector.string(row), seed);
         case TypeKind::CalendarInterval: {
             const CalendarInterval interval = vector.data<CalendarInterval>()[row];
-            return hash_number(interval.months, hash_number(interval.micros, seed));
+            return hash_number(interval.months, hash_number(interval.days, hash_number(interval.micros, seed)));
         }
         case TypeKind::Array:
         case TypeKind::Map: {

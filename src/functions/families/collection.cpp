@@ -44,7 +44,7 @@ ExprPtr bind_concat(Call& call) {
         const Type type = call.unify();
         std::string pattern = "$0";
         for (size_t i = 1; i < call.size(); ++i) pattern += fmt(" || ${}", i);
-        return call.native("(" + pattern + ")", type);
+        return call.native("CAST(" + pattern + " AS $T)", type);
     }
     const Type type = all_are(call, TypeKind::Binary) ? TypeKind::Binary : TypeKind::String;
     coerce_all(call, type);

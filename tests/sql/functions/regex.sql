@@ -13,7 +13,7 @@ FROM t, VALUES (r'.'), (r'(?s).'), (r'$'), (r'^'), (r'(?m)$'), (r'(?m)^'), (r'(?
   (r'\p{Alpha}'), (r'\p{L}'), (r'\P{Lu}'), (r'\p{Punct}'), (r'\p{IsLatin}'), (r'\Q.b|\E'), (r'\x41|\0142|\cJ'), (r'(a)\1'), (r'(?<n>a)\k<n>'),
   (r'(?<=a{1,2})a'), (r'(?x) a \. b # comment'), (r'\R'), (r'|'), (''), (r'\\') AS p(p);
 SELECT id, split(s, 'a'), split(s, ' ', 0), split(s, '', 3), regexp_substr(s, 'a*'), regexp_extract(s, '(z)?(a)', 1), regexp_extract_all(s, '(z)?([a-c])', 1), regexp_extract_all(s, '[a-c]', 0) FROM t;
-SELECT id, regexp_replace(s, '(?<first>a)(.)', r'$2${first}\$$10'), regexp_replace(s, '^.', '#', 3), regexp_replace(s, '$', '#', 20), regexp_replace(s, 'zzz', '$9') FROM t;
+SELECT id, regexp_replace(s, '(?<first>a)(.)', '$2$' || r'{first}\$$10'), regexp_replace(s, '^.', '#', 3), regexp_replace(s, '$', '#', 20), regexp_replace(s, 'zzz', '$9') FROM t;
 SELECT regexp_instr('😀a', 'a'), regexp_replace('😀aa', 'a', 'b', 4), split('a😀', '');
 SELECT regexp_extract(s, 'a', 1) FROM t;
 SELECT regexp_replace(s, 'a', '$1') FROM t;
