@@ -71,8 +71,11 @@ private:
 
     Value read_slowly(const Column& column, size_t index) {
         const Cell& cell = cell_at(index, column.position);
-        if (auto value = column.spelling.read(cell)) return std::move(*value);
-        if (reasons_[index].empty()) {
+        std::optional<Value> value = column.spelling.read(cell);
+        if (value && !(value->is_null() && column.is_required)) return std::move(*value);
+        if (value && reasons_[index].empty()) {
+            reasons_[index] = fmt("column {} has no value, but is NOT NULL", column.name);
+        } else if (reasons_[index].empty()) {
             reasons_[index] = fmt("{} in column {} does not fit the type {}", records::excerpt(cell.text()),
                                   column.name, column.type.to_sql());
         }
@@ -86,7 +89,7 @@ private:
 
     [[gnu::noinline]] void fill_slowly(const Column& column, engine::Vector& vector, size_t index) {
         const Cell& cell = cell_at(index, column.position);
-        if (cell.size == 0 && !cell.quoted) return vector.set_null(rows_ + index);
+        if (cell.size == 0 && !cell.quoted && !column.is_required) return vector.set_null(rows_ + index);
         vector.set(rows_ + index, read_slowly(column, index));
     }
 

@@ -33,6 +33,8 @@ struct Column {
     /// Among a chunk's columns. Without it the values are only checked.
     std::optional<size_t> output;
     Spelling spelling;
+    /// Whether NULL makes a record bad.
+    bool is_required = false;
 };
 
 /// All that it takes to turn a file's records into chunks.

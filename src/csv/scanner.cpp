@@ -9,7 +9,7 @@ namespace lochan::csv {
 void fail_not_utf8(std::string_view text, uint64_t first_line) {
     const std::string repaired = repair_utf8(text);
     const size_t at = std::min<size_t>(std::ranges::mismatch(text, repaired).in1 - text.begin(), text.size() - 1);
-    fail("MALFORMED_CHARACTER_CODING", "Line {} has bytes that are not valid in the encoding it was read in.",
+    fail("MALFORMED_CHARACTER_CODING", "Line {} has bytes that are no character.",
          first_line + records::count_lines(text.substr(0, at)));
 }
 

@@ -1,0 +1,1 @@
+lochan_part(ingest USES session files sql)
