@@ -48,6 +48,9 @@ struct Read {
 /// Fails with PATH_NOT_FOUND or UNABLE_TO_INFER_SCHEMA as Spark does.
 std::shared_ptr<const resolved::DataSource> open(std::shared_ptr<storage::Storage> storage, Read read);
 
+/// Adds `from_json`, `to_csv` and their kin to the function registry; see `functions::add_family`.
+void register_functions();
+
 enum class WriteMode : uint8_t {
     Append,
     /// Replaces all that is in the folder, or under `Write::static_partition`.

@@ -2,10 +2,10 @@
 #include <set>
 
 #include "base/error.h"
+#include "files/as_read.h"
 #include "files/parquet_schema.h"
 #include "files/partitions.h"
 #include "files/text_format.h"
-#include "functions/cast.h"
 #include "parquet/scan.h"
 #include "plan/resolved_plan.h"
 #include "table/predicate.h"
@@ -14,22 +14,6 @@ namespace lochan::files {
 namespace {
 
 constexpr std::array<std::string_view, 4> kFormatNames{"csv", "json", "parquet", "text"};
-
-/// Files promise nothing about NULLs, and their columns are found by name.
-Field as_read(Field field) {
-    field.nullable = true;
-    field.id.reset();
-    field.physical_name.clear();
-    if (!field.type.is_nested()) {
-        field.type = functions::without_string_limits(field.type);
-        return field;
-    }
-    Schema children;
-    for (const Field& child : field.type.children()) children.push_back(as_read(child));
-    if (field.type.is(TypeKind::Map)) children[0].nullable = false;
-    field.type = Type::nested(field.type.kind(), std::move(children));
-    return field;
-}
 
 Type metadata_type(bool with_row_index) {
     Schema fields{{"file_path", TypeKind::String, false},       {"file_name", TypeKind::String, false},

@@ -1,0 +1,68 @@
+#include "files/functions/arguments.h"
+
+#include "files/as_read.h"
+#include "files/files.h"
+#include "plan/build.h"
+#include "sql/parser.h"
+
+namespace lochan::files {
+
+void register_functions() {
+    functions::add_family(csv_family);
+    functions::add_family(json_family);
+}
+
+records::Settings settings_of(const functions::Call& call) { return {call.context.time_zone, call.context.setting}; }
+
+Options options_argument(const functions::Call& call, size_t index) {
+    if (index >= call.size()) return {};
+    const Type& type = call.type(index);
+    const auto value = type.is(TypeKind::Map) ? call.try_constant(index) : std::nullopt;
+    if (!value || value->is_null()) {
+        fail("INVALID_OPTIONS.NON_MAP_FUNCTION", "Give the options of {} as map('name', 'value', ...).", call.name);
+    }
+    if (!type.key().is(TypeKind::String) || !type.value().is(TypeKind::String)) {
+        fail("INVALID_OPTIONS.NON_STRING_TYPE", "The options of {} must be strings, not {}.", call.name, type.to_sql());
+    }
+    Options options;
+    for (const Value& entry : value->items()) {
+        if (!entry.items()[1].is_null()) options[entry.items()[0].as_string()] = entry.items()[1].as_string();
+    }
+    return options;
+}
+
+Type schema_argument(const functions::Call& call, size_t index) {
+    const auto text = call.try_constant(index);
+    if (!text || text->is_null() || !call.type(index).is(TypeKind::String)) {
+        fail("INVALID_SCHEMA.NON_STRING_LITERAL", "The schema of {} must be a constant string such as 'a INT', not {}.",
+             call.name, call[index]->display);
+    }
+    Type type;
+    try {
+        type = sql::parse_type_or_schema(text->as_string());
+    } catch (const Error& error) {
+        // Its span is in the schema's text, not in the statement's.
+        fail(error.error_class(), "In the schema {}: {}", records::excerpt(text->as_string()), error.message());
+    }
+    return as_read({.type = type}).type;
+}
+
+std::string sample_argument(functions::Call& call) {
+    const Value text = call.constant(0);
+    if (text.is_null()) call.mismatch("UNEXPECTED_NULL", "the text must not be NULL");
+    if (!call.type(0).is(TypeKind::String)) call.unexpected_type(0, "STRING");
+    call.display = fmt("{}({})", call.name, call[0]->display);
+    return text.as_string();
+}
+
+void require_row_keeping_mode(const functions::Call& call, records::ParseMode mode) {
+    if (mode != records::ParseMode::DropMalformed) return;
+    fail("PARSE_MODE_UNSUPPORTED", "{} cannot drop rows. Use the mode PERMISSIVE or FAILFAST.", call.name);
+}
+
+resolved::ExprPtr over_first_argument(functions::Call& call, engine::Kernel::Run run, Type result) {
+    call.display = fmt("{}({})", call.name, call[0]->display);
+    return resolved::with_nullable(resolved::kernel(std::move(run), {call[0]}, std::move(result)), true);
+}
+
+}  // namespace lochan::files
