@@ -21,7 +21,7 @@ void add_option(CLI::App& app, const Option& option) {
 }
 
 int run(int argc, char** argv) {
-    const std::vector<Command> commands = {sql_command(), serve_command(), submit_command()};
+    const std::vector<Command> commands = {sql_command(), ingest_command(), serve_command(), submit_command()};
     std::string lake;
 
     CLI::App app("Lochan runs Spark SQL and PySpark on Delta Lake and Iceberg tables, on one machine.", "lochan");
