@@ -1,0 +1,41 @@
+"""What plain files do beyond Spark: the defaults of read_files, and warnings where Spark's defaults misread."""
+
+import pytest
+
+
+def test_read_files_follows_the_standard_and_matches_by_name(lake, tmp_path):
+    (tmp_path / "in/deeper").mkdir(parents=True)
+    (tmp_path / "in/a.csv").write_text('id,note\n1,"two\n""lines"""\n')
+    (tmp_path / "in/deeper/b.csv").write_text("Note, ID ,day\nx,2,2026-01-31\n")
+    (answer,) = lake.answers(f"SELECT id, note, day FROM read_files('{tmp_path}/in') ORDER BY id;")
+    assert [column["type"] for column in answer["columns"]] == ["int", "string", "date"]
+    assert answer["rows"] == [["1", 'two\n"lines"', None], ["2", "x", "2026-01-31"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [('a,b\n1,"x ""y"""\n', "escape"), ('a,b\n1,"x\ny"\n', "multiLine"), ("b,a\n1,2\n", "another order"), ("a,b\n1,2\n", "")],
+)
+def test_warns_where_sparks_defaults_misread(lake, tmp_path, text, warning):
+    (tmp_path / "a.csv").write_text(text)
+    view = f"CREATE TEMPORARY VIEW v (a STRING, b STRING) USING csv OPTIONS (path '{tmp_path}/a.csv', header true)"
+    done = lake.run("sql", "-e", f"{view}; SELECT * FROM v")
+    assert done.returncode == 0
+    assert warning in done.stderr if warning else done.stderr == ""
+
+
+def test_a_failed_overwrite_keeps_the_old_files(lake, tmp_path):
+    write = f"INSERT OVERWRITE DIRECTORY '{tmp_path}/out' USING csv SELECT"
+    answers = lake.answers(f"{write} 1;\n{write} 1 div (9000 - id) FROM range(10000);\n")
+    assert "error" in answers[1]
+    assert lake.rows(f"SELECT * FROM csv.`{tmp_path}/out`;") == [["1"]]
+    assert len(list((tmp_path / "out").iterdir())) == 2
+
+
+def test_an_overwrite_does_not_follow_links(lake, tmp_path):
+    for name in ["out", "elsewhere"]:
+        (tmp_path / name).mkdir()
+    (tmp_path / "elsewhere/keep.csv").write_text("1\n")
+    (tmp_path / "out/link").symlink_to(tmp_path / "elsewhere")
+    lake.rows(f"INSERT OVERWRITE DIRECTORY '{tmp_path}/out' USING csv SELECT 2;")
+    assert (tmp_path / "elsewhere/keep.csv").exists()
