@@ -83,6 +83,9 @@ public:
           files_(list_files(*storage_, read)),
           format_(format_of(read, files_)),
           description_(fmt("{} {}", format_name(format_), join(read.paths, ", "))) {
+        for (const std::string_view option : {"schemaHints", "rescuedDataColumn"}) {
+            if (read.options.contains(option)) refuse(fmt("the option {}", option));
+        }
         const records::Settings settings(read.time_zone, read.setting);
         if (format_ == Format::Csv) text_ = csv_format(storage_, read, settings);
         if (format_ == Format::Json) text_ = json_format(storage_, read, settings);
