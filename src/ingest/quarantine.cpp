@@ -1,5 +1,7 @@
 #include "ingest/quarantine.h"
 
+#include <utility>
+
 #include "session/session.h"
 #include "table/table.h"
 

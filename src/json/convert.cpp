@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "functions/parse_text.h"
+#include "functions/variant.h"
 #include "json/writer.h"
 #include "records/plain_values.h"
 
@@ -46,7 +47,6 @@ double to_double(std::string_view number) {
 }
 
 void require_readable(const Type& type) {
-    if (type.is(TypeKind::Variant)) refuse("reading JSON as VARIANT");
     if (type.is(TypeKind::Map) && !type.key().is(TypeKind::String)) {
         fail("DATATYPE_MISMATCH.INVALID_JSON_MAP_KEY_TYPE", "The keys of a JSON object are strings, so {} cannot be read.",
              type.to_sql());
@@ -64,7 +64,7 @@ std::optional<size_t> find_member(const Schema& fields, std::string_view name, s
 
 std::optional<Value> Converter::convert(const Node& node, const Type& type) {
     std::optional<Value> value;
-    if (node.is(Kind::Null)) return Value();
+    if (node.is(Kind::Null) && !type.is(TypeKind::Variant)) return Value();
     if (!type.is_nested()) {
         value = to_scalar(node, type);
     } else if (type.is(TypeKind::Array)) {
@@ -101,6 +101,11 @@ std::optional<Value> Converter::to_scalar(const Node& node, const Type& type) co
             if (!node.is_number() && (!is_string || trim(node.text) != node.text)) return std::nullopt;
             return functions::parse_value(replace_all(node.text, ",", ""), type, {});
         case TypeKind::Binary: return is_string ? decode_base64(node.text) : std::nullopt;
+        case TypeKind::Variant: {
+            std::string text;
+            append_node(text, node, Fractions::AsWritten);
+            return functions::variant_from_json(text);
+        }
         case TypeKind::Null: return std::nullopt;
         default:
             if (type.is(TypeKind::Timestamp) && node.is(Kind::Integer)) return seconds_to_timestamp(node.text);

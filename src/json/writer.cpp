@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/error.h"
 #include "functions/to_text.h"
+#include "functions/variant.h"
 #include "json/convert.h"
 
 namespace lochan::json {
@@ -65,11 +67,13 @@ void append_string(std::string& out, std::string_view text) {
     out.append(text, start) += '"';
 }
 
-void append_node(std::string& out, const Node& node) {
+void append_node(std::string& out, const Node& node, Fractions fractions) {
+    if (node.is(Kind::Fraction) && fractions == Fractions::AsDoubles) {
+        return append_floating(out, to_double(node.text), false);
+    }
     switch (node.kind) {
         case Kind::String: return append_string(out, node.text);
         case Kind::Integer: return append_integer_text(out, node.text);
-        case Kind::Fraction: return append_floating(out, to_double(node.text), false);
         case Kind::Array:
         case Kind::Object:
             out += node.text.front();
@@ -79,7 +83,7 @@ void append_node(std::string& out, const Node& node) {
                     append_string(out, inner.key);
                     out += ':';
                 }
-                append_node(out, inner);
+                append_node(out, inner, fractions);
             }
             out += node.text.back();
             return;
@@ -131,8 +135,11 @@ void Writer::append(std::string& out, const engine::Vector& vector, size_t row, 
 void Writer::append_scalar(std::string& out, const engine::Vector& vector, size_t row) const {
     const Type& type = vector.type();
     if (type.is(TypeKind::String)) return append_string(out, vector.string(row));
-    if (type.is(TypeKind::Variant)) refuse("writing VARIANT as JSON");
     const Value value = vector.get(row);
+    if (type.is(TypeKind::Variant)) {
+        out += functions::variant_to_json(value, times_.zone());
+        return;
+    }
     if (type.is_floating()) return append_floating(out, value.as_double(), type.is(TypeKind::Float));
     if (type.is_numeric() || type.is(TypeKind::Boolean)) return functions::append_text(out, value, type, {}, false);
     std::string text;

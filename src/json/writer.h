@@ -10,8 +10,11 @@ inline constexpr std::string_view kBase64Digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabc
 
 /// In double quotes, with escapes.
 void append_string(std::string& out, std::string_view text);
-/// Without white space, and with fractions as Java prints doubles, as Spark copies JSON.
-void append_node(std::string& out, const Node& node);
+
+/// Spark prints a fraction as a double when it copies JSON.
+enum class Fractions : uint8_t { AsDoubles, AsWritten };
+/// As standard JSON without white space.
+void append_node(std::string& out, const Node& node, Fractions fractions = Fractions::AsDoubles);
 
 /// Writes JSON under Spark's options: rows of `schema` as one object a line, or single values.
 class Writer final : public records::Printer {

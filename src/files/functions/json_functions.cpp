@@ -49,7 +49,7 @@ private:
         if (root == nullptr && document.error().empty()) return {};
         json::Converter converter(options_);
         std::optional<Value> value;
-        if (root == nullptr || root->is(Kind::Null)) {
+        if (root == nullptr || (root->is(Kind::Null) && !type_.is(TypeKind::Variant))) {
             converter.fault = root == nullptr ? document.error() : "it is null";
         } else if (type_.is(TypeKind::Array) && type_.element().is(TypeKind::Struct) && root->is(Kind::Object)) {
             value = Value::list({*converter.convert(*root, type_.element())});
@@ -75,7 +75,9 @@ ExprPtr bind_from_json(Call& call) {
     const json::SparkOptions options(options_argument(call, 2), settings_of(call));
     call.coerce(0, TypeKind::String);
     json::require_readable(type);
-    if (!type.is_nested()) call.mismatch("INVALID_JSON_SCHEMA", "the schema must be a struct, an array or a map");
+    if (!type.is_nested() && !type.is(TypeKind::Variant)) {
+ call.mismatch("INVALID_JSON_SCHEMA", "the schema must be a struct, an array, a map or VARIANT");
+}
     require_row_keeping_mode(call, options.mode);
     ExprPtr parsed = over_first_argument(call, ValueParser(type, options), type);
     if (type.is(TypeKind::Map)) call.display = "entries";

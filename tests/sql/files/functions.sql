@@ -28,3 +28,6 @@ SELECT from_csv('x', 'a INT', map('mode', 'FAILFAST'));
 SELECT from_csv('1', 'INT');
 SELECT to_csv(named_struct('h', '#x', 'a', array(1, NULL, 2), 'm', map('k', 1), 's', named_struct('x', 'y', 'z', 2), 'b', X'01FF', 'e', '', 'n', CAST(NULL AS INT), 'l', 'x\ny'));
 SELECT to_csv(1);
+
+-- VARIANT.
+SELECT to_json(from_json('{"a": {"b": [1.50, "x"]}, "n": null}', 'a VARIANT, n VARIANT, m VARIANT')), to_json(from_json('[1, {\'k\': 2}]', 'VARIANT'));
