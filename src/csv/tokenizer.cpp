@@ -137,6 +137,7 @@ Tokenizer::Quoted Tokenizer::read_escaped(size_t opening) {
                  kLongestRecord >> 20);
         }
         if (too_long || at == text_.size() || (is_line_end(text_[at]) && !dialect_.multi_line)) {
+            if (at == opening + 1) value_ = quote;  // as Spark reads a lone quote
             const bool may_go_on = !too_long && dialect_.multi_line && !is_last_;
             return {.end = at, .fault = QuoteFault::Unclosed, .needs_next_block = may_go_on};
         }

@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "base/error.h"
 #include "files/as_read.h"
+#include "files/concatenation.h"
 #include "files/parquet_schema.h"
 #include "files/partitions.h"
 #include "files/text_format.h"
@@ -32,28 +34,6 @@ Value metadata_of(const storage::Entry& file) {
     const auto size = static_cast<int64_t>(file.size);
     return Value::list({uri, last_part(uri), size, int64_t{0}, size, file.modified_ms * 1000});
 }
-
-/// One source after another, each opened when its turn comes.
-class Concatenation final : public engine::Source {
-public:
-    Concatenation(size_t count, std::function<std::unique_ptr<engine::Source>(size_t)> open)
-        : count_(count), open_(std::move(open)) {}
-
-    std::optional<engine::Chunk> next() override {
-        for (;;) {
-            if (auto chunk = current_ ? current_->next() : std::nullopt) return chunk;
-            current_.reset();
-            if (opened_ == count_) return std::nullopt;
-            current_ = open_(opened_++);
-        }
-    }
-
-private:
-    size_t count_;
-    std::function<std::unique_ptr<engine::Source>(size_t)> open_;
-    size_t opened_ = 0;
-    std::unique_ptr<engine::Source> current_;
-};
 
 Format format_of(const Read& read, const std::vector<File>& files) {
     if (read.format) return *read.format;
@@ -169,18 +149,18 @@ private:
         const engine::Types types = engine::types_of(fields_at(columns));
         auto work = std::make_shared<Work>(Work{{stored_, columns, {std::make_shared<engine::Types>(types)}}});
         std::erase_if(work->projection.columns, [&](size_t column) { return column >= stored_.size(); });
-        uint64_t bytes = 0;
+        std::vector<uint64_t> sizes;
         for (const File* file : files) {
             work->files.emplace_back(file->entry.path, constants_of(*file, columns));
-            bytes += file->entry.size;
+            sizes.push_back(file->entry.size);
         }
         const auto open_file = [work, text = text_](size_t index) {
             Projection projection = work->projection;
             projection.output.constants = work->files[index].second;
             return text->read(work->files[index].first, std::move(projection));
         };
-        return query.scan([=, count = files.size()] { return std::make_unique<Concatenation>(count, open_file); },
-                          types, bytes / (kTypicalFieldBytes * (stored_.size() + 1)) + 1);
+        const uint64_t bytes = std::accumulate(sizes.begin(), sizes.end(), uint64_t{0});
+        return query.scan([=] { return concatenate(sizes, open_file); }, types, bytes / (kTypicalFieldBytes * (stored_.size() + 1)) + 1);
     }
 
     std::string scan_parquet(engine::Query& query, const std::vector<size_t>& columns,
