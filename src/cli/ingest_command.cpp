@@ -57,7 +57,7 @@ int wrong_usage(std::string_view message) {
     return kWrongUsage;
 }
 
-int run(Arguments arguments, const Invocation& invocation) {
+int run_ingest(Arguments arguments, const Invocation& invocation) {
     ingest::Request& request = arguments.request;
     if (const auto& skip = arguments.skip) {
         constexpr size_t kMostDigits = 9;
@@ -142,7 +142,7 @@ Command ingest_command() {
          false, {"point", "comma"}},
         {"--trim", "Drop the spaces around text that is not in quotes", kFlag, [=](Text) { flags->trims = true; }},
     };
-    command.run = [=](const Invocation& invocation) { return run(*arguments, invocation); };
+    command.run = [=](const Invocation& invocation) { return run_ingest(*arguments, invocation); };
     return command;
 }
 

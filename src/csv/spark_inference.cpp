@@ -9,11 +9,9 @@
 namespace lochan::csv {
 namespace {
 
-namespace plain = records::plain;
-
 std::optional<Type> whole_number_type(std::string_view text) {
     int64_t value = 0;
-    if (!plain::parse_integer(text, value)) {
+    if (!records::plain::parse_integer(text, value)) {
         if (functions::trim_blanks(text).size() != text.size()) return std::nullopt;
         const auto parsed = functions::parse_integer(text);
         if (!parsed) {
@@ -38,13 +36,13 @@ Type type_of(std::string_view text, const Type& so_far, const SparkOptions& opti
             if (const auto type = whole_number_type(text)) return *type;
             [[fallthrough]];
         case TypeKind::Double:
-            if (size_t scale = 0; plain::parse_number(text, ignored, scale) || options.parse_double(text)) {
+            if (size_t scale = 0; records::plain::parse_number(text, ignored, scale) || options.parse_double(text)) {
                 return TypeKind::Double;
             }
             [[fallthrough]];
         case TypeKind::Date:
             if (options.prefers_date && (times.has_pattern(TypeKind::Date) ? times.parse(text, TypeKind::Date).has_value()
-                                                                           : plain::parse_date(text, ignored))) {
+                                                                           : records::plain::parse_date(text, ignored))) {
                 return TypeKind::Date;
             }
             [[fallthrough]];
@@ -52,7 +50,7 @@ Type type_of(std::string_view text, const Type& so_far, const SparkOptions& opti
             if (options.infers_ntz && times.parse(text, TypeKind::TimestampNtz)) return TypeKind::TimestampNtz;
             [[fallthrough]];
         case TypeKind::Timestamp:
-            if (!times.has_pattern(TypeKind::Timestamp) && plain::parse_local_time(text, ignored)) {
+            if (!times.has_pattern(TypeKind::Timestamp) && records::plain::parse_local_time(text, ignored)) {
                 return TypeKind::Timestamp;
             }
             if (times.parse(text, TypeKind::Timestamp)) return TypeKind::Timestamp;

@@ -7,6 +7,7 @@
 #include "functions/calendar.h"
 #include "functions/parse_text.h"
 #include "functions/to_text.h"
+#include "ingest/numbers.h"
 
 namespace lochan::ingest {
 namespace {
@@ -16,7 +17,6 @@ constexpr std::array<std::string_view, 12> kMonths{"january", "february", "march
 constexpr std::array<std::string_view, 7> kWeekdays{"monday", "tuesday",  "wednesday", "thursday",
                                                     "friday", "saturday", "sunday"};
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 
 std::string_view take_while(std::string_view& text, bool (*test)(char)) {

@@ -18,8 +18,6 @@ constexpr std::array<std::string_view, 2> kMinusSigns{"-", "\u2212"};
 constexpr std::array<std::string_view, 5> kSpaces{" ", "\t", "\u00A0", "\u202F", "\u2009"};
 constexpr std::array<std::string_view, 6> kNeutralSeparators{" ", "\u00A0", "\u202F", "\u2009", "'", "\u2019"};
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 bool is_any_of(std::string_view text, Words words) {
     return std::ranges::any_of(words, [&](std::string_view word) { return equals_ignore_case(text, word); });
 }

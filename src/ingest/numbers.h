@@ -29,6 +29,8 @@ bool is_non_finite(std::string_view text);
 bool is_null_word(std::string_view text);
 std::optional<bool> read_boolean(std::string_view text);
 
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
 /// Without white space at either end, no-break spaces included.
 std::string_view trim_spaces(std::string_view text);
 
