@@ -1,5 +1,8 @@
 #include "session/session.h"
 
+#include <mutex>
+
+#include "files/files.h"
 #include "functions/registry.h"
 #include "plan/resolved_build.h"
 #include "session/define/views.h"
@@ -17,7 +20,10 @@ void add_names(std::set<std::string>& names, const std::vector<std::string>& mor
 
 }  // namespace
 
-Session::Session(Config config) : state_(std::make_unique<State>(std::move(config))) {}
+Session::Session(Config config) : state_(std::make_unique<State>(std::move(config))) {
+    static std::once_flag once;
+    std::call_once(once, files::register_functions);
+}
 
 Session::~Session() = default;
 
@@ -56,17 +62,11 @@ void Session::write(const Write& write) {
     run(execution, write);
 }
 
-resolved::PlanPtr Session::analyze(const plan::Relation& relation) {
-    return Execution(*state_).analyze(relation);
-}
+resolved::PlanPtr Session::analyze(const plan::Relation& relation) { return Execution(*state_).analyze(relation); }
 
-Schema Session::schema_of(const plan::Relation& relation) {
-    return analyze(relation)->schema();
-}
+Schema Session::schema_of(const plan::Relation& relation) { return analyze(relation)->schema(); }
 
-std::string Session::explain(const plan::Relation& relation) {
-    return analyzer::explain(analyze(relation));
-}
+std::string Session::explain(const plan::Relation& relation) { return analyzer::explain(analyze(relation)); }
 
 RelationPtr Session::cache(const plan::Relation& relation) {
     Execution execution(*state_);
@@ -74,25 +74,15 @@ RelationPtr Session::cache(const plan::Relation& relation) {
     return relation.plan_id ? plan::with_plan_id(cached, *relation.plan_id) : cached;
 }
 
-std::optional<std::string> Session::setting(std::string_view key) const {
-    return state_->setting(key);
-}
+std::optional<std::string> Session::setting(std::string_view key) const { return state_->setting(key); }
 
-Properties Session::settings() const {
-    return state_->settings.all_set();
-}
+Properties Session::settings() const { return state_->settings.all_set(); }
 
-void Session::set(const std::string& key, const std::string& value) {
-    state_->settings.set(key, value);
-}
+void Session::set(const std::string& key, const std::string& value) { state_->settings.set(key, value); }
 
-void Session::unset(const std::string& key) {
-    state_->settings.unset(key);
-}
+void Session::unset(const std::string& key) { state_->settings.unset(key); }
 
-std::string Session::time_zone() const {
-    return *setting(kTimeZoneSetting);
-}
+std::string Session::time_zone() const { return *setting(kTimeZoneSetting); }
 
 void Session::create_temporary_view(const std::string& name, RelationPtr query, bool replace, bool global) {
     using Scope = plan::CreateView::Scope;
@@ -120,13 +110,9 @@ void Session::register_function(const std::string& name, std::shared_ptr<const f
     state_->client_functions.put(name, std::move(function));
 }
 
-void Session::cancel() {
-    state_->engine.cancel();
-}
+void Session::cancel() { state_->engine.cancel(); }
 
-void Session::resume() {
-    state_->engine.resume();
-}
+void Session::resume() { state_->engine.resume(); }
 
 std::vector<std::string> Session::completions() {
     std::set<std::string> names;
@@ -161,24 +147,14 @@ std::unique_ptr<table::Transaction> Session::create_table(const Name& name, tabl
     return begin_new_table(execution, *table, std::move(metadata));
 }
 
-Name Session::full_name(const Name& name) const {
-    return Execution(*state_).locate(name).full_name();
-}
+Name Session::full_name(const Name& name) const { return Execution(*state_).locate(name).full_name(); }
 
-std::string Session::resolve_path(std::string_view path) {
-    return Execution(*state_).resolve_path(path);
-}
+std::string Session::resolve_path(std::string_view path) { return Execution(*state_).resolve_path(path); }
 
-std::string Session::lake() const {
-    return state_->lake();
-}
+std::string Session::lake() const { return state_->lake(); }
 
-const std::shared_ptr<storage::Storage>& Session::storage() const {
-    return state_->storage;
-}
+const std::shared_ptr<storage::Storage>& Session::storage() const { return state_->storage; }
 
-engine::Engine& Session::engine() {
-    return state_->engine;
-}
+engine::Engine& Session::engine() { return state_->engine; }
 
 }  // namespace lochan::session
