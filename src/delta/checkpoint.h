@@ -16,6 +16,9 @@ void write_checkpoint(const Site& site, const Snapshot& snapshot);
 /// Writes one file that stands for the commits from `first` to `last`.
 void compact_log(const Site& site, int64_t first, int64_t last);
 
+/// Nothing if the file says two things of one subject, as some writers' do: it has no order that would settle that.
+std::optional<Actions> read_compacted(const Site& site, const std::string& path);
+
 /// Fails if a state differs from what its version's checksum file says.
 void verify_checksum(const Site& site, const State& state);
 void write_checksum(const Site& site, const Snapshot& snapshot);

@@ -29,6 +29,14 @@ bool fits_limit(const Type& from, const Type& to) {
     return from.string_limit() != StringLimit::None && from.length() <= to.length();
 }
 
+/// Spark itself rejects any other change of type, under another error class than Delta's.
+bool is_up_cast(const Type& from, const Type& to) {
+    if (to.is(TypeKind::String)) return !from.is_nested() && !from.is(TypeKind::String);
+    if (to.is_timestamp()) return from.is_timestamp() || from.is(TypeKind::Date);
+    if (from.is(TypeKind::Decimal) || to.is(TypeKind::Decimal)) return is_widening(from, to);
+    return from.is_numeric() && to.is_numeric() && from.kind() < to.kind();
+}
+
 /// Matches new fields with old ones by their physical names, and checks each change.
 struct SchemaChange {
     Mapping old_mapping;
@@ -80,8 +88,8 @@ struct SchemaChange {
         }
         if (from.is(TypeKind::String) && to.is(TypeKind::String) ? fits_limit(from, to) : from == to) return to;
         if (!allows_widening || !is_widening(from, to)) {
-            fail("DELTA_UNSUPPORTED_ALTER_TABLE_CHANGE_COL_OP", "The column {} cannot change from {} to {}. {}",
-                 quote_name(owner.name), from.to_sql(), to.to_sql(),
+            fail(is_up_cast(from, to) ? "DELTA_UNSUPPORTED_ALTER_TABLE_CHANGE_COL_OP" : "NOT_SUPPORTED_CHANGE_COLUMN",
+                 "The column {} cannot change from {} to {}. {}", quote_name(owner.name), from.to_sql(), to.to_sql(),
                  is_widening(from, to) ? "Set the table property 'delta.enableTypeWidening' = 'true' first."
                                        : "Write the table anew, with CREATE OR REPLACE TABLE or overwriteSchema.");
         }

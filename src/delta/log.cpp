@@ -1,5 +1,7 @@
 #include "delta/log.h"
 
+#include <ranges>
+
 #include "delta/checkpoint.h"
 #include "delta/history.h"
 
@@ -10,6 +12,20 @@ constexpr size_t kFingerprintBytes = 256;
 
 std::string fingerprint(std::string_view start, uint64_t size) {
     return fmt("{} {}", size, start.substr(0, kFingerprintBytes));
+}
+
+/// Applies the longest compaction file that starts at `first` and ends by `last`, if any, and gives its last version.
+std::optional<int64_t> replay_compacted(const Site& site, Replay& replay, const LogListing& listing, int64_t first,
+                                        int64_t last) {
+    const auto starting = listing.compactions.find(first);
+    if (starting == listing.compactions.end()) return std::nullopt;
+    for (const auto& [end, path] : std::views::reverse(starting->second)) {
+        auto actions = end > first && end <= last ? read_compacted(site, path) : std::nullopt;
+        if (!actions) continue;
+        replay.apply(std::move(*actions));
+        return end;
+    }
+    return std::nullopt;
 }
 
 }  // namespace
@@ -108,12 +124,11 @@ State Log::rebuild(const LogListing& listing, int64_t version) const {
 
 State Log::replay_commits(Replay& replay, const LogListing& listing, int64_t first, int64_t last) const {
     for (int64_t version = first; version <= last; ++version) {
-        std::string path = commit_path(*site_, version);
-        if (const auto compacted = listing.compactions.find(version); compacted != listing.compactions.end()) {
-            const auto beyond = compacted->second.upper_bound(last);
-            if (beyond != compacted->second.begin() && std::prev(beyond)->first > version)
-                std::tie(version, path) = *std::prev(beyond);
+        if (const auto covered = replay_compacted(*site_, replay, listing, version, last)) {
+            version = *covered;
+            continue;
         }
+        const std::string path = commit_path(*site_, version);
         // A listing may miss a file that appears while it runs.
         if (!listing.commits.contains(version) && !site_->storage().stat(path)) {
             fail(version == 0 ? "DELTA_TRUNCATED_TRANSACTION_LOG" : "DELTA_VERSIONS_NOT_CONTIGUOUS",

@@ -7,6 +7,24 @@
 
 namespace lochan::delta {
 
+std::optional<Actions> read_compacted(const Site& site, const std::string& path) {
+    const std::string text = site.storage().read_all(path);
+    for (const char* single : {"{\"metaData\":", "{\"protocol\":"}) {
+        if (text.find(single) != text.rfind(single)) return std::nullopt;
+    }
+    Actions actions = parse_actions(text, path);
+    std::vector<std::string> subjects;
+    for (const auto* files : {&actions.adds, &actions.removes}) {
+        for (const FileAction& file : *files)
+            subjects.push_back(file_key(resolve_path(site.location, file.path), file.vector));
+    }
+    for (const AppTransaction& transaction : actions.transactions) subjects.push_back("txn " + transaction.application);
+    for (const Domain& domain : actions.domains) subjects.push_back("domain " + domain.name);
+    std::ranges::sort(subjects);
+    if (std::ranges::adjacent_find(subjects) != subjects.end()) return std::nullopt;
+    return actions;
+}
+
 void compact_log(const Site& site, int64_t first, int64_t last) {
     Actions merged;
     std::set<std::string> files;

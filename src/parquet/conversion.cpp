@@ -10,6 +10,8 @@ using engine::type_sql;
 
 int whole_digits(const Type& type) {
     if (type.is(TypeKind::Decimal)) return type.precision() - type.scale();
+    if (type.is(TypeKind::Byte)) return 3;
+    if (type.is(TypeKind::Short)) return 5;
     return type.is(TypeKind::Long) ? 20 : 10;
 }
 
@@ -95,13 +97,6 @@ std::string Conversion::leaf_sql(const std::string& sql, const FileColumn& store
         return query_.call(bytes_to_text(), std::span(&sql, 1));
     } else if (from.is(TypeKind::String) && to.is(TypeKind::Binary)) {
         return fmt("encode({})", sql);
-    } else if (from.is(TypeKind::Variant) && to.is(TypeKind::Variant)) {
-        // The engine has decoded it, shredded or not; this encodes it again, whole.
-        const std::string encoded = fmt("variant_to_parquet_variant({})", sql);
-        return fmt(
-            "CASE WHEN {0} IS NOT NULL THEN struct_pack(f0 := struct_extract({1}, 'value'), "
-            "f1 := struct_extract({1}, 'metadata')) END",
-            sql, encoded);
     } else if (!can_read_as(from, to)) {
         mismatch(stored, wanted);
     }

@@ -3,6 +3,7 @@
 #include "base/tasks.h"
 #include "base/type_json.h"
 #include "parquet/conversion.h"
+#include "parquet/variant_copies.h"
 
 namespace lochan::parquet {
 namespace {
@@ -12,6 +13,7 @@ using engine::Vector;
 /// Files of one layout, which the engine reads in one scan.
 struct Group {
     FileColumn columns;
+    bool needs_unmarked_copies = false;
     /// Positions in `Scan::files`.
     std::vector<size_t> files;
 };
@@ -31,7 +33,11 @@ std::vector<Group> group_by_layout(storage::Storage& storage, const Scan& scan) 
         });
         for (size_t i = 0; i < roots.size(); ++i) {
             const auto [entry, is_new] = group_of_layout.try_emplace(keys[i], groups.size());
-            if (is_new) groups.push_back({interpret(roots[i])});
+            if (is_new) {
+                const bool unmarked =
+                    Type::structure(scan.columns).contains(TypeKind::Variant) && unmark_variants(roots[i]);
+                groups.push_back({interpret(roots[i]), unmarked});
+            }
             groups[entry->second].files.push_back(first + i);
         }
     }
@@ -81,6 +87,15 @@ std::string select_sql(std::vector<std::string> columns) {
     return "SELECT " + join(columns, ", ");
 }
 
+std::vector<std::string> engine_paths(engine::Query& query, storage::Storage& storage, const Scan& scan,
+                                      const Group& group) {
+    std::vector<std::string> paths;
+    for (const size_t file : group.files) paths.push_back(scan.files[file].path);
+    if (group.needs_unmarked_copies) return copy_unmarked(query, storage, paths);
+    for (std::string& path : paths) path = storage.engine_path(path);
+    return paths;
+}
+
 std::string group_sql(engine::Query& query, storage::Storage& storage, const Scan& scan, const Group& group) {
     const ScanFile& first = scan.files[group.files[0]];
     const auto stored_name = [](size_t index) { return fmt("p{}", index); };
@@ -103,11 +118,9 @@ std::string group_sql(engine::Query& query, storage::Storage& storage, const Sca
                                    : per_file_sql(query, std::move(indexes), TypeKind::Long));
         columns.emplace_back("file_row_number");
     }
-    const auto path_sql = [&](size_t file) {
-        return engine::string_sql(literal_pattern(storage.engine_path(scan.files[file].path)));
-    };
+    const auto path_sql = [](const std::string& path) { return engine::string_sql(literal_pattern(path)); };
     return fmt("{} FROM read_parquet([{}], can_have_nan = true, hive_partitioning = false) t({}){}",
-               select_sql(std::move(columns)), join(group.files, ", ", path_sql),
+               select_sql(std::move(columns)), join(engine_paths(query, storage, scan, group), ", ", path_sql),
                join(std::views::iota(size_t{0}, group.columns.children.size()), ", ", stored_name),
                live_rows_sql(query, scan, group));
 }

@@ -23,6 +23,11 @@ def comparable(value):
     return value
 
 
+def zone_of(table):
+    """Timestamp partition values without a zone are in the session's, which must be the one that recorded the rows."""
+    return "America/Los_Angeles" if "golden_data-reader-partition-values" in table else "UTC"
+
+
 def rows_in(folder):
     tables = [pq.ParquetFile(path, coerce_int96_timestamp_unit="us").read() for path in folder.rglob("*.parquet")]
     return sorted(repr(comparable(row)) for table in tables for row in table.to_pylist())
@@ -50,11 +55,12 @@ def test_rows(public_tables, lake, tmp_path):
 
     outputs = [tmp_path / str(number) for number in range(len(expected))]
     script = [
-        f"INSERT OVERWRITE DIRECTORY '{out}' USING parquet SELECT * FROM {table};"
+        f"SET TIME ZONE '{zone_of(table)}';\nINSERT OVERWRITE DIRECTORY '{out}' USING parquet SELECT * FROM {table};"
         for table, out in zip(expected, outputs, strict=True)
     ]
+    answers = lake.answers("\n".join(script))[1::2]
     faults = {}
-    for (table, wanted), out, answer in zip(expected.items(), outputs, lake.answers("\n".join(script)), strict=True):
+    for (table, wanted), out, answer in zip(expected.items(), outputs, answers, strict=True):
         ours, theirs = rows_in(out), rows_in(wanted)
         if "error" in answer or ours != theirs:
             faults[table] = answer.get("error") or next(
