@@ -1,0 +1,31 @@
+CREATE TABLE p (region STRING, id INT, note STRING DEFAULT 'none') USING parquet PARTITIONED BY (region);
+INSERT INTO p VALUES (1, 'a', 'north'), (2, DEFAULT, 'a/b'), (3, 'c', NULL);
+INSERT INTO p PARTITION (region = 'south') (id) VALUES (4);
+SELECT * FROM p;
+-- columns: partition
+SHOW PARTITIONS p;
+INSERT OVERWRITE p PARTITION (region = 'north') VALUES (5, 'e');
+ALTER TABLE p DROP PARTITION (region = 'a/b');
+ALTER TABLE p DROP PARTITION (region = 'nowhere');
+ALTER TABLE p ADD COLUMNS (late INT);
+SELECT * FROM p;
+-- columns: col_name, data_type, comment
+DESCRIBE p;
+INSERT INTO p VALUES (1);
+INSERT INTO p VALUES ('1', 'a', 1, 'north');
+DELETE FROM p;
+MERGE INTO p USING p q ON false WHEN MATCHED THEN DELETE;
+CREATE OR REPLACE TABLE p USING parquet AS SELECT 1 AS a;
+TRUNCATE TABLE p;
+SELECT count(*) FROM p;
+CREATE TABLE c USING csv OPTIONS (header true, sep ';') LOCATION '${scratch}/c' AS SELECT 1 AS id, 'x;y' AS s;
+SELECT * FROM text.`${scratch}/c`;
+DROP TABLE c;
+CREATE TABLE inferred USING csv OPTIONS (path '${scratch}/c', header true, sep ';', inferSchema true);
+INSERT INTO inferred VALUES (2, 'z');
+SELECT * FROM inferred;
+INSERT OVERWRITE DIRECTORY '${scratch}/j' USING json SELECT 1 AS a;
+CREATE TEMPORARY VIEW j USING json OPTIONS (path '${scratch}/j');
+INSERT INTO j VALUES (2);
+SELECT * FROM j;
+CREATE TABLE unknown (a INT) USING nothing;

@@ -1,0 +1,30 @@
+CREATE SCHEMA stock COMMENT 'what we hold';
+CREATE SCHEMA STOCK;
+CREATE SCHEMA IF NOT EXISTS stock;
+CREATE SCHEMA `../up`;
+CREATE TABLE stock.`../up` (a INT) USING parquet;
+CREATE TABLE stock.Items AS SELECT 1 AS id;
+CREATE VIEW stock.listed AS SELECT id FROM stock.items;
+SELECT spark_catalog.stock.items.id FROM spark_catalog.STOCK.items;
+-- columns: namespace, tableName, isTemporary
+SHOW TABLES IN stock;
+-- columns: namespace
+SHOW SCHEMAS LIKE 'sto*';
+SHOW TABLES IN nowhere;
+USE nowhere;
+USE stock;
+SELECT current_schema(), current_catalog(), * FROM items;
+CREATE VIEW relative AS SELECT id FROM items;
+USE default;
+SELECT * FROM stock.relative;
+SELECT * FROM items;
+SELECT * FROM a.b.c;
+DROP SCHEMA stock;
+DROP SCHEMA stock CASCADE;
+DROP SCHEMA stock;
+DROP SCHEMA IF EXISTS stock;
+SELECT * FROM stock.items;
+CREATE SCHEMA elsewhere LOCATION '${scratch}/elsewhere';
+CREATE TABLE elsewhere.t AS SELECT 2 AS id;
+SELECT * FROM delta.`${scratch}/elsewhere/t`;
+DROP SCHEMA elsewhere CASCADE;

@@ -1,0 +1,47 @@
+CREATE TABLE t (a INT, b STRING);
+INSERT INTO t VALUES (1, 'x');
+CREATE VIEW everything AS SELECT * FROM t;
+CREATE VIEW renamed (number COMMENT 'the first', text) AS SELECT a, b FROM t;
+ALTER TABLE t ADD COLUMN c INT FIRST;
+INSERT INTO t VALUES (0, 2, 'y');
+SELECT * FROM everything;
+SELECT renamed.number FROM renamed;
+-- columns: col_name, data_type, comment
+DESCRIBE renamed;
+CREATE VIEW renamed AS SELECT 1 AS a;
+CREATE VIEW IF NOT EXISTS renamed AS SELECT 1 AS a;
+CREATE VIEW short (a) AS SELECT 1, 2;
+CREATE VIEW twice AS SELECT 1 AS a, 2 AS a;
+CREATE OR REPLACE VIEW t AS SELECT 1 AS a;
+CREATE OR REPLACE VIEW everything AS SELECT * FROM everything;
+ALTER VIEW everything AS SELECT c FROM t;
+SELECT * FROM everything;
+INSERT INTO everything VALUES (1);
+DROP VIEW t;
+CREATE TEMPORARY VIEW t AS SELECT 'temporary' AS a;
+CREATE TEMPORARY VIEW t AS SELECT 1;
+SELECT * FROM t;
+SELECT * FROM everything;
+CREATE VIEW lasting AS SELECT * FROM t;
+CREATE TEMPORARY VIEW above AS SELECT a FROM t;
+CREATE OR REPLACE TEMPORARY VIEW t AS SELECT 'replaced' AS a;
+SELECT * FROM above;
+CREATE OR REPLACE TEMPORARY VIEW t AS SELECT * FROM above;
+-- columns: tableName, isTemporary
+SHOW TABLES;
+-- columns: viewName, isTemporary
+SHOW VIEWS LIKE 'e*|ABOVE';
+DROP VIEW t;
+SELECT count(*) FROM t;
+CREATE GLOBAL TEMPORARY VIEW for_all AS SELECT 5 AS five;
+SELECT * FROM global_temp.for_all;
+SELECT * FROM for_all;
+DROP VIEW global_temp.for_all;
+ALTER VIEW renamed RENAME TO moved;
+SELECT * FROM moved;
+CREATE OR REPLACE TABLE t (z INT);
+SELECT * FROM moved;
+SET TIME ZONE 'Asia/Tokyo';
+CREATE VIEW zoned AS SELECT CAST(timestamp_seconds(0) AS STRING) AS epoch;
+SET TIME ZONE 'UTC';
+SELECT * FROM zoned;

@@ -1,0 +1,29 @@
+CREATE TABLE t (id INT NOT NULL, s STRUCT<a: INT>, l ARRAY<STRUCT<x: INT>>) TBLPROPERTIES ('delta.columnMapping.mode' = 'name');
+INSERT INTO t VALUES (1, struct(2), array(struct(3)));
+ALTER TABLE t ADD COLUMNS (head STRING FIRST, s.b STRING COMMENT 'inner', l.element.y INT, tail DATE);
+SELECT * FROM t;
+ALTER TABLE t ADD COLUMN ID INT;
+ALTER TABLE t ADD COLUMN z INT AFTER nope;
+ALTER TABLE t RENAME COLUMN id TO key;
+ALTER TABLE t RENAME COLUMN s.a TO c;
+ALTER TABLE t RENAME COLUMN head TO tail;
+ALTER TABLE t ALTER COLUMN tail AFTER head;
+ALTER TABLE t ALTER COLUMN key DROP NOT NULL;
+ALTER TABLE t ALTER COLUMN key COMMENT 'the key';
+ALTER TABLE t ALTER COLUMN nope COMMENT 'x';
+ALTER TABLE t ALTER COLUMN key SET NOT NULL;
+ALTER TABLE t ALTER COLUMN key TYPE STRING;
+INSERT INTO t (head, s) VALUES ('h', named_struct('c', 5, 'b', 'b'));
+SELECT * FROM t;
+-- columns: col_name, data_type, comment
+DESCRIBE t;
+ALTER TABLE t DROP COLUMNS (head, s.b);
+ALTER TABLE t DROP COLUMN IF EXISTS nope;
+ALTER TABLE t DROP COLUMN nope;
+ALTER TABLE t ADD COLUMN head STRING;
+SELECT * FROM t;
+ALTER TABLE t SET TBLPROPERTIES ('owner.team' = 'sales');
+-- columns: key, value
+SHOW TBLPROPERTIES t ('owner.team');
+-- columns: col_name
+SHOW COLUMNS IN t;
