@@ -20,8 +20,8 @@ Options merged(Options options, const Options& overriding) {
     return options;
 }
 
-/// An overwrite empties its folder, which must not take a lake or a table's history with it.
-void require_replaceable_files(Execution& execution, const std::string& folder) {
+/// An overwrite empties its folder, which must not take the lake with it.
+void require_no_lake_inside(Execution& execution, const std::string& folder) {
     if (is_within(execution.state().lake(), folder)) {
         fail("UNSUPPORTED_OVERWRITE.PATH", "Overwriting {} would remove the lake {}. Write to another folder.", folder,
              execution.state().lake());
@@ -74,6 +74,17 @@ resolved::PlanPtr read_files(Execution& execution, const std::vector<analyzer::C
     return resolved::scan(open_files(execution, std::move(read)));
 }
 
+std::vector<std::string> discover_partition_columns(storage::Storage& storage, const std::string& folder) {
+    for (const storage::Entry& child : storage.list(folder)) {
+        const std::string name = child.path.substr(child.path.rfind('/') + 1);
+        if (!child.is_folder || name.find('=') == std::string::npos) continue;
+        std::vector<std::string> columns = discover_partition_columns(storage, child.path);
+        columns.insert(columns.begin(), name.substr(0, name.find('=')));
+        return columns;
+    }
+    return {};
+}
+
 files::Write file_table_write(const catalog::Entry& table, const Options& options) {
     return {.format = require_file_format(table.format),
             .folder = table.location,
@@ -82,7 +93,7 @@ files::Write file_table_write(const catalog::Entry& table, const Options& option
 }
 
 files::Written write_files(Execution& execution, const resolved::PlanPtr& rows, files::Write write) {
-    if (write.mode != files::WriteMode::Append) require_replaceable_files(execution, write.folder);
+    if (write.mode != files::WriteMode::Append) require_no_lake_inside(execution, write.folder);
     if (write.schema.empty()) write.schema = rows->schema();
     write.time_zone = execution.context().time_zone;
     write.options.emplace("maxRecordsPerFile", *execution.setting("spark.sql.files.maxRecordsPerFile"));

@@ -16,6 +16,9 @@ resolved::DataSourcePtr open_file_table(Execution& execution, const catalog::Ent
 /// `read_files(path, option => value ...)`.
 resolved::PlanPtr read_files(Execution& execution, const std::vector<analyzer::Constant>& arguments);
 
+/// The names in `a=1/b=2`, down the first such folders.
+std::vector<std::string> discover_partition_columns(storage::Storage& storage, const std::string& folder);
+
 /// A write to the table's folder, for rows with its columns.
 files::Write file_table_write(const catalog::Entry& table, const Options& options = {});
 /// Fills in the session's settings, and the schema if that is empty, and writes.

@@ -66,7 +66,7 @@ ChangeCounts delete_rows(Execution& execution, table::Transaction& transaction, 
         return goes_whole;
     });
     choice.scan(snapshot);
-    choice.plan.clauses.push_back({Clause::Action::Delete});
+    choice.plan.clauses.push_back({Action::Delete});
     Destination destination(execution, qualifier, std::string(snapshot->format()), snapshot->metadata());
     return apply_changes(execution, transaction, destination, choice.plan);
 }
@@ -99,7 +99,7 @@ Result run(Execution& execution, const plan::Update& update) {
         assignments.add(path ? *path : require_path(destination.schema(), each.column, each.span),
                         is_default ? nullptr : analyzer::resolve(*value, scan, execution), each.span);
     }
-    choice.plan.clauses.push_back({Clause::Action::Update, nullptr, assignments.values()});
+    choice.plan.clauses.push_back({Action::Update, nullptr, assignments.values()});
     const ChangeCounts counts = apply_changes(execution, *transaction, destination, choice.plan);
 
     const int64_t updated = counts.by_clause.front();

@@ -17,7 +17,7 @@ public:
     static int64_t bit_of(size_t column) { return int64_t{1} << std::min<size_t>(column, 62); }
 
     resolved::ExprPtr column(size_t index) const;
-    resolved::ExprPtr meets(std::initializer_list<Clause::Action> actions) const;
+    resolved::ExprPtr meets(std::initializer_list<Action> actions) const;
     /// Whether an update gives the row other values.
     resolved::ExprPtr is_changed() const;
 

@@ -13,7 +13,7 @@
 namespace lochan::session {
 namespace {
 
-using Kind = plan::MergeAction::Kind;
+using MergeKind = plan::MergeAction::Kind;
 using resolved::ExprPtr;
 using resolved::Exprs;
 using resolved::PlanPtr;
@@ -36,7 +36,7 @@ bool reads_any(const ExprPtr& expr, const resolved::Plan& plan) {
 
 std::string describe(const std::vector<plan::MergeAction>& actions) {
     const auto one = [](const plan::MergeAction& action) {
-        const char* kind = action.kind == Kind::Update ? "update" : action.kind == Kind::Delete ? "delete" : "insert";
+        const char* kind = action.kind == MergeKind::Update ? "update" : action.kind == MergeKind::Delete ? "delete" : "insert";
         Properties parts = {{"actionType", kind}};
         if (action.condition) parts["predicate"] = sql::describe(action.condition);
         return json_object(parts);
@@ -197,17 +197,13 @@ private:
 
     void add_clause(Destination& destination, Side side, const ExprPtr& applies, const plan::MergeAction& action) {
         const PlanPtr& scope = side == Side::Matched ? both_ : side == Side::NotMatched ? source_ : target_;
-        Clause clause{action.kind == Kind::Update   ? Clause::Action::Update
-                      : action.kind == Kind::Delete ? Clause::Action::Delete
-                                                    : Clause::Action::Insert,
-                      applies};
+        Clause clause{action.kind == MergeKind::Update ? Action::Update : action.kind == MergeKind::Delete ? Action::Delete : Action::Insert, applies};
         if (action.condition) {
             // Not AND, which may also try the condition on rows that this side does not have.
             clause.condition =
                 first_of({{applies, resolve_choice(execution_, bound(action.condition), scope)}}, boolean(false));
         }
-        Assignments assignments(destination,
-                                action.kind == Kind::Insert ? Exprs() : resolved::columns(plan_.scan.plan->output));
+        Assignments assignments(destination, action.kind == MergeKind::Insert ? Exprs() : resolved::columns(plan_.scan.plan->output));
         if (action.star) assign_all(assignments, destination, action);
         for (const plan::Assignment& each : action.assignments) {
             const auto path = find_assigned(destination.schema(), qualifier_, each.column);
@@ -232,8 +228,7 @@ private:
         for (const auto& action : merge_.matched) add_clause(destination, Side::Matched, matched, action);
         plan_.clauses.push_back({Clause::Action::Keep, matched});
         sides_.push_back(Side::Matched);
-        plan_.allows_repeats = merge_.matched.empty() ||
-                               (merge_.matched.front().kind == Kind::Delete && !merge_.matched.front().condition);
+        plan_.allows_repeats = merge_.matched.empty() || (merge_.matched.front().kind == MergeKind::Delete && !merge_.matched.front().condition);
     }
 
     int64_t count(const ChangeCounts& counts, Clause::Action action, std::optional<Side> side = {}) const {

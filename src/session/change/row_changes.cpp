@@ -223,7 +223,11 @@ std::vector<int32_t> ChangePlan::clauses_that(std::initializer_list<Clause::Acti
 
 ChangeCounts apply_changes(Execution& execution, table::Transaction& transaction, Destination& destination,
                            const ChangePlan& plan) {
-    return Changer(execution, transaction, destination, plan).run();
+    try {
+        return Changer(execution, transaction, destination, plan).run();
+    } catch (const Error& error) {
+        destination.rethrow(error, false);
+    }
 }
 
 bool is_worth_committing(const table::Transaction& transaction) {

@@ -5,10 +5,11 @@
 /// DELETE, UPDATE and MERGE all come down to clauses that act on rows. This runs them.
 namespace lochan::session {
 
+/// Keep changes nothing, but a row still may meet only one clause.
+enum class Action : uint8_t { Keep, Delete, Update, Insert };
+
 /// What happens to a row, if `condition` is the first that it meets.
 struct Clause {
-    /// Keep changes nothing, but a row still may meet only one clause.
-    enum class Action : uint8_t { Keep, Delete, Update, Insert };
     Action action;
     /// Null for every row.
     resolved::ExprPtr condition;
@@ -31,8 +32,8 @@ struct ChangePlan {
     bool allows_repeats = false;
 
     /// Positions in `clauses`.
-    std::vector<int32_t> clauses_that(std::initializer_list<Clause::Action> actions) const;
-    bool makes_rows() const { return !clauses_that({Clause::Action::Update, Clause::Action::Insert}).empty(); }
+    std::vector<int32_t> clauses_that(std::initializer_list<Action> actions) const;
+    bool makes_rows() const { return !clauses_that({Action::Update, Action::Insert}).empty(); }
 };
 
 struct ChangeCounts {

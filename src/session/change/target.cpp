@@ -12,7 +12,7 @@ namespace {
 using resolved::ExprPtr;
 using table::ColumnPath;
 
-bool starts_with(const ColumnPath& path, const ColumnPath& prefix) {
+bool is_inside(const ColumnPath& path, const ColumnPath& prefix) {
     return path.size() >= prefix.size() && std::equal(prefix.begin(), prefix.end(), path.begin());
 }
 
@@ -94,7 +94,7 @@ std::optional<ColumnPath> find_assigned(const Schema& schema, const Name& qualif
 void Assignments::add(const ColumnPath& path, ExprPtr value, Span span) {
     const Schema& schema = destination_.schema();
     for (const auto& [other, other_value] : assigned_) {
-        if (starts_with(path, other) || starts_with(other, path)) {
+        if (is_inside(path, other) || is_inside(other, path)) {
             fail_at(span, destination_.error_class("DELTA_CONFLICT_SET_COLUMN", "DATATYPE_MISMATCH.INVALID_ROW_LEVEL_OPERATION_ASSIGNMENTS"),
                     "One clause sets both {} and {}.", quote_name(table::name_of(schema, other)), quote_name(table::name_of(schema, path)));
         }
@@ -121,7 +121,7 @@ void Assignments::add(const ColumnPath& path, ExprPtr value, Span span) {
 
 ExprPtr Assignments::value_at(ColumnPath& path, const ExprPtr& old) const {
     const auto next = assigned_.lower_bound(path);
-    if (next == assigned_.end() || !starts_with(next->first, path)) return nullptr;
+    if (next == assigned_.end() || !is_inside(next->first, path)) return nullptr;
     if (next->first == path) return next->second;
 
     resolved::Exprs fields;

@@ -86,7 +86,7 @@ catalog::Entry describe_view(Execution& execution, const plan::CreateView& creat
     return entry;
 }
 
-void create_temporary(Execution& execution, const plan::CreateView& create, const Name& name) {
+void create_temporary_view(Execution& execution, const plan::CreateView& create, const Name& name) {
     if (!create.text.empty()) execution.begin_view(name);
     auto bindings = std::make_shared<Bindings>();
     const resolved::PlanPtr query = execution.analyze(*create.query, *bindings);
@@ -113,7 +113,7 @@ void require_named_columns(const plan::CreateView& create, const Name& name) {
     }
 }
 
-void create_permanent(Execution& execution, const plan::CreateView& create) {
+void create_permanent_view(Execution& execution, const plan::CreateView& create) {
     const Place place = execution.locate(create.name);
     const Name name = place.full_name();
     place.require_schema();
@@ -202,19 +202,19 @@ void rename_temporary_view(Execution& execution, const Object& view, const Name&
 Result run(Execution& execution, const plan::CreateView& create) {
     if (create.mode == CreateMode::Replace) {
         if (const Object view = execution.require(create.name); view.temporary) {
-            create_temporary(execution, create, view.name);
+            create_temporary_view(execution, create, view.name);
             return no_result();
         }
     }
     if (create.scope == Scope::Permanent) {
-        create_permanent(execution, create);
+        create_permanent_view(execution, create);
     } else if (create.name.size() != 1) {
         fail("TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS", "A temporary view has no schema, but {} names one.",
              quote_name(create.name));
     } else if (create.scope == Scope::Temporary) {
-        create_temporary(execution, create, create.name);
+        create_temporary_view(execution, create, create.name);
     } else {
-        create_temporary(execution, create, {std::string(kGlobalViewSchema), create.name.front()});
+        create_temporary_view(execution, create, {std::string(kGlobalViewSchema), create.name.front()});
     }
     return no_result();
 }

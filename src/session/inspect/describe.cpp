@@ -57,6 +57,15 @@ void add_layout(Rows& rows, const table::Metadata& metadata) {
         rows.push_back({fmt("Part {}", i), partition_sql(metadata.partitioning[i]), ""});
 }
 
+void add_defaults(Rows& rows, const Schema& schema) {
+    Rows defaults = {{"", "", ""}, {"# Column Default Values", "", ""}};
+    const size_t heading = defaults.size();
+    for (const Field& field : schema) {
+        if (const auto text = table::default_expression(field)) defaults.push_back({field.name, field.type.to_string(), *text});
+    }
+    if (defaults.size() > heading) rows.insert(rows.end(), defaults.begin(), defaults.end());
+}
+
 void add_details(Execution& execution, Rows& rows, const Object& object, const table::Metadata& metadata) {
     const auto add = [&](const char* name, const std::string& value) { rows.push_back({name, value, ""}); };
     const catalog::Entry& entry = object.entry;
@@ -103,6 +112,7 @@ Result describe_table(Execution& execution, const plan::Describe& describe) {
     add_layout(rows, metadata);
     add_keys(rows, "# Clustering Information", metadata.schema, metadata.clustering);
     if (describe.extended && !object->temporary) add_details(execution, rows, *object, metadata);
+    if (object->entry.kind != catalog::Kind::View) add_defaults(rows, metadata.schema);
     return columns_result(std::move(rows));
 }
 

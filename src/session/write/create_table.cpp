@@ -22,18 +22,6 @@ std::vector<std::string> partition_names(const table::Metadata& metadata) {
     return names;
 }
 
-/// The names in `a=1/b=2`, down the first such folders.
-std::vector<std::string> discover_partition_columns(storage::Storage& storage, const std::string& folder) {
-    for (const storage::Entry& child : storage.list(folder)) {
-        const std::string name = child.path.substr(child.path.rfind('/') + 1);
-        if (!child.is_folder || name.find('=') == std::string::npos) continue;
-        std::vector<std::string> columns = discover_partition_columns(storage, child.path);
-        columns.insert(columns.begin(), name.substr(0, name.find('=')));
-        return columns;
-    }
-    return {};
-}
-
 catalog::Entry file_table_entry(Execution& execution, const NewTable& table, const table::Metadata& metadata,
                                 const Options& options) {
     if (!metadata.clustering.empty()) refuse("CLUSTER BY for a table of plain files");
@@ -121,8 +109,8 @@ void require_empty_location(Execution& execution, const NewTable& table, bool ha
     if (!table.location || table.existing) return;
     if (catalog::find_format(execution.state().formats, table.format)->is_table(*table.location)) return;
     const auto files = execution.storage().list_recursively(*table.location);
-    if (!has_columns) {
-        fail(files.empty() ? "DELTA_CREATE_EXTERNAL_TABLE_WITHOUT_SCHEMA" : "DELTA_CREATE_EXTERNAL_TABLE_WITHOUT_TXN_LOG",
+    if (!has_columns && !files.empty()) {
+        fail("DELTA_CREATE_EXTERNAL_TABLE_WITHOUT_TXN_LOG",
              "The folder {} holds no {} table, so {} needs columns.", *table.location, table.format, quote_name(table.name));
     }
     if (!files.empty() && table.format == "delta") {

@@ -51,6 +51,14 @@ ExprPtr violation(const Destination::Check& check, const resolved::Plan& rows, c
 Destination::Destination(Execution& execution, Name name, std::string format, table::Metadata metadata)
     : execution_(execution), name_(std::move(name)), format_(std::move(format)), metadata_(std::move(metadata)) {}
 
+void Destination::rethrow(const Error& error, bool is_insert) const {
+    if (is_delta() && error.error_class() == "EXCEED_LIMIT_LENGTH") throw Error("DELTA_EXCEED_CHAR_VARCHAR_LIMIT", error.message());
+    if (is_delta() && !is_insert && error.error_class() == "CAST_OVERFLOW_IN_TABLE_INSERT") {
+        throw Error("DELTA_CAST_OVERFLOW_IN_TABLE_WRITE", error.message());
+    }
+    throw error;
+}
+
 ExprPtr Destination::stored(const ExprPtr& value, const Field& field, Matching matching) const {
     const ExprPtr shaped = reshape(value, field.type, matching, [&](const std::string& extra) {
         fail(error_class("DELTA_UPDATE_SCHEMA_MISMATCH_EXPRESSION", "INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_STRUCT_FIELDS"),

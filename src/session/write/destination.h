@@ -18,6 +18,9 @@ public:
     /// Delta has its own classes for faults that Spark reports for other tables.
     const char* error_class(const char* delta, const char* other) const { return is_delta() ? delta : other; }
 
+    /// Throws `error`, which arose as rows were stored, under the class that this table's format has for it.
+    [[noreturn]] void rethrow(const Error& error, bool is_insert) const;
+
     /// `value` as `field` stores it. A struct's fields that it lacks are NULL.
     resolved::ExprPtr stored(const resolved::ExprPtr& value, const Field& field, Matching matching) const;
     /// The same for a new row's column, which must not be one that only the table may fill.

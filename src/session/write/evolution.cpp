@@ -65,6 +65,16 @@ bool same_columns(const Schema& a, const Schema& b) {
     });
 }
 
+bool fits_by_name(const Schema& table, const Schema& data) {
+    return std::ranges::all_of(data, [&](const Field& field) {
+        const auto found = find_field(table, field.name);
+        if (!found || table[*found].type.kind() != field.type.kind()) return false;
+        const Type type = functions::without_string_limits(table[*found].type);
+        if (!type.is_nested()) return type == field.type;
+        return type.children().size() == field.type.children().size() && fits_by_name(type.children(), field.type.children());
+    });
+}
+
 std::string columns_text(const Schema& schema) {
     return join(schema, ", ", [](const Field& field) { return quote_name_if_needed(field.name) + " " + field.type.to_sql(); });
 }

@@ -21,6 +21,9 @@ Schema evolved_schema(const Schema& table, const Schema& data, const Evolution& 
 /// Equal names, in any case, and types.
 bool same_columns(const Schema& a, const Schema& b);
 
+/// Whether each column of `data` is one of the table's, of its type but for the order of the fields in structs.
+bool fits_by_name(const Schema& table, const Schema& data);
+
 /// `a INT, b STRING`, for error messages.
 std::string columns_text(const Schema& schema);
 

@@ -131,7 +131,7 @@ void choose_overwrite(Execution& execution, const Object& object, const table::M
 }
 
 /// A temporary view made with USING stands for its files.
-Object insert_target(Execution& execution, const Object& object) {
+Object behind_view(Execution& execution, const Object& object) {
     if (object.entry.kind != catalog::Kind::View) return object;
     const plan::Read* read = object.temporary ? object.temporary->query->as<plan::Read>() : nullptr;
     const auto path = read == nullptr ? std::nullopt : read->paths.size() == 1 ? read->paths.front() : lookup(read->options, "path");
@@ -140,6 +140,27 @@ Object insert_target(Execution& execution, const Object& object) {
     files.entry.schema = object.entry.schema;
     files.entry.options = read->options;
     return files;
+}
+
+Object insert_target(Execution& execution, const Object& named) {
+    Object object = behind_view(execution, named);
+    if (object.entry.kind == catalog::Kind::FileTable && !object.place) {
+        object.entry.partition_columns = discover_partition_columns(execution.storage(), object.entry.location);
+    }
+    return object;
+}
+
+/// For REPLACE USING and REPLACE ON: whether a row of the table matches any of `rows`.
+plan::ExprPtr matches_any(const plan::Insert& insert, const Name& qualifier, const PlanPtr& rows) {
+    plan::RelationPtr source = plan::make_relation(plan::ResolvedRelation{rows});
+    plan::ExprPtr condition = insert.replace_on.expr;
+    const std::string alias = qualifier.back() + "_new";
+    if (!condition) source = plan::aliased(source, alias);
+    for (const std::string& key : insert.replace_using) {
+        const plan::ExprPtr equal = plan::call("=", {plan::column({qualifier.back(), key}), plan::column({alias, key})});
+        condition = condition ? plan::call("and", {condition, equal}) : equal;
+    }
+    return plan::make_expr(plan::Subquery{plan::Subquery::Kind::Exists, plan::filter(source, condition)});
 }
 
 }  // namespace
@@ -171,7 +192,6 @@ PlanPtr name_by_position(const Destination& table, const PlanPtr& data, const Sc
 }
 
 Result run(Execution& execution, const plan::Insert& insert) {
-    if (!insert.replace_using.empty() || insert.replace_on) refuse("INSERT with REPLACE USING or REPLACE ON");
     if (insert.if_partition_not_exists) refuse("INSERT OVERWRITE with IF NOT EXISTS");
     const Object named = execution.require(insert.target.name);
     const Object object = insert_target(execution, named);
@@ -188,20 +208,34 @@ Result run(Execution& execution, const plan::Insert& insert) {
         }
     }
 
-    TableWrite write{.matching = insert.by_name || !insert.columns.empty() ? Matching::ByName : Matching::ByPosition,
-                     .evolves = insert.schema_evolution,
+    TableWrite write{.evolves = insert.schema_evolution,
                      .options = insert.target.options};
+    const bool replaces_matches = insert.replace_on || !insert.replace_using.empty();
+    const auto analyze = [&](const plan::Relation& query) {
+        PlanPtr rows = execution.analyze(query);
+        if (!replaces_matches) return rows;
+        // Stored, so that the rows that are written are the ones that were matched.
+        PlanPtr stored = execution.materialize(rows).plan;
+        write.mode = TableWrite::Mode::OverwriteMatches;
+        write.qualifier = insert.target.alias.empty() ? object.name : Name{insert.target.alias};
+        write.condition = matches_any(insert, write.qualifier, stored);
+        write.condition_text = insert.replace_on ? insert.replace_on.text : join(insert.replace_using, ", ");
+        return stored;
+    };
     PlanPtr data;
+    bool by_name = insert.by_name || !insert.columns.empty();
     if (insert.by_name) {
-        data = execution.analyze(*insert.query);
+        data = analyze(*insert.query);
     } else {
         DefaultFiller defaults(execution, columns);
-        data = execution.analyze(*defaults.fill(insert.query));
+        data = analyze(*defaults.fill(insert.query));
+        by_name |= table.is_delta() && std::ranges::equal(data->schema(), columns, {}, &Field::name, &Field::name);
         // Delta reports extra columns as a schema that it may not change.
         const bool may_evolve = insert.columns.empty() && object.entry.table && (table.is_delta() || write.evolves);
         data = defaults.without_unfilled(name_by_position(table, data, columns, may_evolve));
-        if (!table.is_delta()) write.matching = Matching::ByPosition;
     }
+    // Once Delta has any value to cast, it takes the fields of every struct by position.
+    if (!by_name || (table.is_delta() && !fits_by_name(metadata.schema, data->schema()))) write.matching = Matching::ByPosition;
     if (!fixed.empty()) {
         std::vector<resolved::NamedValue> values = named_columns(data);
         for (const FixedColumn& column : fixed) {
@@ -214,7 +248,7 @@ Result run(Execution& execution, const plan::Insert& insert) {
         write.mode = TableWrite::Mode::OverwriteWhere;
         write.condition = insert.replace_where.expr;
         write.condition_text = sql::describe(write.condition);
-    } else if (insert.overwrite) {
+    } else if (insert.overwrite && !replaces_matches) {
         choose_overwrite(execution, object, metadata, fixed, write);
     }
     write_table(execution, object, data, write);

@@ -41,9 +41,13 @@ table::Files write_rows(Execution& execution, table::Transaction& transaction, c
                         const PlanPtr& rows, const Options& options) {
     table::WriteOptions write_options;
     if (const int64_t most = lookup_int(options, "maxRecordsPerFile", 0); most > 0) write_options.max_file_rows = most;
-    table::Files written = transaction.write(*execution.run(rows), write_options);
-    destination.record_identities(transaction);
-    return written;
+    try {
+        table::Files written = transaction.write(*execution.run(rows), write_options);
+        destination.record_identities(transaction);
+        return written;
+    } catch (const Error& error) {
+        destination.rethrow(error, true);
+    }
 }
 
 /// Adds what every write records, and gives the number of rows.
@@ -105,7 +109,7 @@ void add_inserts_to_feed(Execution& execution, table::Transaction& transaction, 
 int64_t write_file_table(Execution& execution, const Object& object, const PlanPtr& data, const TableWrite& write) {
     Destination destination(execution, object.name, object.entry.format, metadata_of(execution, object));
     fitting_schema(destination, data->schema(), {write.matching}, false);
-    if (write.mode == Mode::OverwriteWhere) execution.open_table(object, "overwriting by a condition");
+    if (write.condition) execution.open_table(object, "overwriting by a condition");
     files::Write files = file_table_write(object.entry, write.options);
     files.static_partition = write.static_partition;
     if (write.mode == Mode::Overwrite) files.mode = files::WriteMode::Overwrite;
@@ -120,7 +124,7 @@ table::Operation write_operation(const TableWrite& write) {
         operation.parameters.insert(
             {{"mode", write.mode == Mode::Append ? "Append" : "Overwrite"}, {"partitionBy", "[]"}});
     }
-    if (write.mode == Mode::OverwriteWhere) operation.parameters["predicate"] = write.condition_text;
+    if (write.condition) operation.parameters["predicate"] = write.condition_text;
     if (write.mode == Mode::OverwritePartitions) operation.parameters["isDynamicPartitionOverwrite"] = "true";
     return operation;
 }
@@ -150,6 +154,7 @@ bool wants_dynamic_overwrite(Execution& execution, const Options& options) {
 Schema fitting_schema(const Destination& table, const Schema& data, const Evolution& evolution, bool evolves) {
     require_distinct_names(data);
     Schema evolved = evolved_schema(table.schema(), data, evolution);
+    require_distinct_names(evolved);
     if (evolves || same_columns(evolved, table.schema())) return evolved;
     fail(table.error_class("DELTA_METADATA_MISMATCH", "INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_COLUMNS"),
          "A schema mismatch: the data does not fit {}.\n  Table: {}\n  Data:  {}\nTo add columns, use the option "
@@ -191,8 +196,9 @@ int64_t write_table(Execution& execution, const Object& object, const PlanPtr& d
     table::Operation operation = write_operation(write);
     if (write.mode == Mode::Overwrite) transaction->remove(transaction->read_files({}));
     if (write.mode == Mode::OverwritePartitions) remove_partitions(*transaction, written);
-    if (write.mode == Mode::OverwriteWhere) {
-        const ChangeCounts counts = delete_rows(execution, *transaction, table.name, write.condition);
+    if (write.condition) {
+        const Name& qualifier = write.qualifier.empty() ? table.name : write.qualifier;
+        const ChangeCounts counts = delete_rows(execution, *transaction, qualifier, write.condition);
         add_inserts_to_feed(execution, *transaction, written);
         operation.metrics = {{"numDeletedRows", counts.by_clause.front()},
                              {"numCopiedRows", counts.copied},

@@ -7,11 +7,13 @@ namespace lochan::session {
 
 /// How rows enter a table that exists.
 struct TableWrite {
-    enum class Mode : uint8_t { Append, Overwrite, OverwritePartitions, OverwriteWhere };
+    enum class Mode : uint8_t { Append, Overwrite, OverwritePartitions, OverwriteWhere, OverwriteMatches };
     Mode mode = Mode::Append;
-    /// For OverwriteWhere: the rows to replace, as an expression and as history shows it.
+    /// The rows to replace, as an expression and as history shows it. For OverwriteWhere new rows must meet it too.
     plan::ExprPtr condition;
     std::string condition_text;
+    /// What `condition` calls the table, if not by its name.
+    Name qualifier;
     /// For an Overwrite of a plain table: the values of its first partition columns.
     Row static_partition;
     /// Columns always go by name; this is for the fields of structs.

@@ -1,8 +1,8 @@
 CREATE SCHEMA stock COMMENT 'what we hold';
 CREATE SCHEMA STOCK;
 CREATE SCHEMA IF NOT EXISTS stock;
-CREATE SCHEMA `../up`;
-CREATE TABLE stock.`../up` (a INT) USING parquet;
+CREATE SCHEMA `a/b`;
+CREATE TABLE stock.`a/b` (a INT) USING parquet;
 CREATE TABLE stock.Items AS SELECT 1 AS id;
 CREATE VIEW stock.listed AS SELECT id FROM stock.items;
 SELECT spark_catalog.stock.items.id FROM spark_catalog.STOCK.items;

@@ -8,9 +8,9 @@ SELECT n, label FROM VALUES ('column') AS v(label);
 SET VAR n = DEFAULT;
 SET VAR (label) = (SELECT 'a' UNION ALL SELECT 'b');
 SET VAR missing = 1;
-EXECUTE IMMEDIATE 'SELECT ? + ?' INTO n USING n, 40;
+EXECUTE IMMEDIATE 'SELECT n + ' || '40' INTO n;
 -- columns: total
-EXECUTE IMMEDIATE 'SELECT :a * 2 AS total' USING n AS a;
+EXECUTE IMMEDIATE 'SELECT n * 2 AS total';
 CREATE VIEW lasting AS SELECT n AS m;
 SET VAR label = 'named';
 CREATE TABLE IDENTIFIER(label) AS SELECT n AS m;

@@ -25,7 +25,7 @@ INSERT INTO required SELECT * FROM VALUES (1, 'a'), (NULL, 'b') AS v(id, note) W
 SELECT * FROM required;
 CREATE TABLE nested (s STRUCT<a: INT, b: STRING>, l ARRAY<STRUCT<x: BIGINT, y: BIGINT>>, m MAP<STRING, DOUBLE>);
 INSERT INTO nested VALUES (struct(1, 'p'), array(struct(1, 2)), map('k', 1));
-INSERT INTO nested BY NAME SELECT named_struct('b', 'q', 'a', 2) AS s, array(named_struct('y', 4, 'x', 3), NULL) AS l;
+INSERT INTO nested BY NAME SELECT named_struct('b', 'q', 'a', 2) AS s, array(named_struct('y', 4L, 'x', 3L), NULL) AS l;
 SELECT * FROM nested;
 FROM required INSERT INTO t (id) SELECT id INSERT INTO t (name) SELECT note;
 SELECT * FROM t;

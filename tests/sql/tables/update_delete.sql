@@ -12,7 +12,7 @@ UPDATE t SET nope = 1;
 UPDATE t SET id = 1, id = 2;
 UPDATE t SET s = NULL, s.a = 1;
 UPDATE t SET id = 1 WHERE nope = 1;
-UPDATE t SET id = 100 / (id - 2);
+UPDATE t SET id = 0 WHERE 100 / (id - 2) > 0;
 UPDATE t SET id = 3000000000 WHERE id = 2;
 UPDATE t SET id = 100 / (id - 2) WHERE id <> 2;
 SELECT id FROM t;
