@@ -43,7 +43,7 @@ def test_a_large_file_with_one_changed_column_keeps_its_rules_and_statistics(lak
     assert refused["error"]["class"] == "DELTA_VIOLATE_CONSTRAINT_WITH_VALUES"
     lake.rows("""
         MERGE INTO t USING (SELECT id * 100 AS id FROM range(801)) u ON t.id = u.id
-        WHEN MATCHED THEN UPDATE SET n = 7 WHEN NOT MATCHED THEN INSERT VALUES (u.id, '', 2, 'x');
+        WHEN MATCHED THEN UPDATE SET n = 7 WHEN NOT MATCHED THEN INSERT (id, a, n, b) VALUES (u.id, '', 2, 'x');
     """)
     assert last_metrics(lake)["numTargetFilesAdded"] == "3"
     assert last_metrics(lake)["numTargetRowsCopied"] == "79200"
@@ -119,3 +119,15 @@ def test_show_create_table_makes_the_same_table(lake):
 
 def test_set_hides_secrets(lake):
     assert lake.rows("SET my.Token = abc; SET;") == [["my.Token", "*********(redacted)"]]
+
+
+def test_insert_replaces_the_rows_that_match_new_ones(lake):
+    assert lake.rows("""
+        CREATE TABLE t AS VALUES (1, 'a'), (1, 'b'), (2, 'c'), (NULL, 'd') AS v(id, s);
+        INSERT INTO t REPLACE USING (id) SELECT * FROM VALUES (1, 'x'), (3, 'y'), (NULL, 'z') AS v(id, s);
+        SELECT * FROM t ORDER BY s;
+    """) == [["2", "c"], [None, "d"], ["1", "x"], ["3", "y"], [None, "z"]]
+    assert lake.rows("""
+        INSERT INTO t AS old REPLACE ON (old.id <=> v.id) (SELECT * FROM VALUES (2, 'p'), (NULL, 'q') AS v(id, s)) AS v;
+        SELECT * FROM t ORDER BY s;
+    """) == [["2", "p"], [None, "q"], ["1", "x"], ["3", "y"]]

@@ -19,9 +19,9 @@ ExprPtr old_value(const ChangePlan& plan, size_t column) {
 ExprPtr assigned_value(Destination& destination, const ChangePlan& plan, size_t column, const ExprPtr& clause) {
     std::vector<Branch> branches;
     bool is_kept = false;
-    for (const int32_t number : plan.clauses_that({Clause::Action::Update, Clause::Action::Insert})) {
+    for (const int32_t number : plan.clauses_that({Action::Update, Action::Insert})) {
         ExprPtr value = plan.clauses[number].values[column];
-        if (!value && plan.clauses[number].action == Clause::Action::Insert) value = destination.absent(column);
+        if (!value && plan.clauses[number].action == Action::Insert) value = destination.absent(column);
         is_kept |= !value;
         if (value) branches.push_back({is_one_of(clause, {number}), value});
     }
@@ -39,7 +39,7 @@ PlanPtr with_new_values(Destination& destination, const ChangePlan& plan, const 
     for (size_t i = 0; i < values.size(); ++i) {
         const ExprPtr generated = destination.generated(i, assigned);
         if (!generated) continue;
-        std::vector<int32_t> generating = plan.clauses_that({Clause::Action::Update, Clause::Action::Insert});
+        std::vector<int32_t> generating = plan.clauses_that({Action::Update, Action::Insert});
         std::erase_if(generating, [&](int32_t number) { return plan.clauses[number].values[i] != nullptr; });
         values[i].value = first_of({{is_one_of(clause, generating), generated}}, values[i].value);
     }
@@ -60,7 +60,7 @@ ExprPtr changed_columns(const Destination& destination, const ChangePlan& plan, 
     for (size_t i = 0; i < rows->output.size(); ++i) {
         const bool is_generated = table::generation_expression(destination.schema()[i]).has_value();
         const auto sets_it = [&](int32_t number) { return is_generated || plan.clauses[number].values[i] != nullptr; };
-        if (std::ranges::none_of(plan.clauses_that({Clause::Action::Update}), sets_it)) continue;
+        if (std::ranges::none_of(plan.clauses_that({Action::Update}), sets_it)) continue;
         const ExprPtr is_different = differs(resolved::column(rows->output[i]), old_value(plan, i));
         bits.push_back(
             first_of({{is_different, resolved::constant(FoundRows::bit_of(i), TypeKind::Long)}}, bitwise_or({})));
@@ -81,7 +81,7 @@ FoundRows::FoundRows(Execution& execution, Destination& destination, const Chang
     const ExprPtr clause = resolved::column(rows->output.front());
     rows = resolved::filter(rows, negation(is_null(clause)));
 
-    const bool has_table = plan.clauses_that({Clause::Action::Insert}).size() < plan.clauses.size();
+    const bool has_table = plan.clauses_that({Action::Insert}).size() < plan.clauses.size();
     const auto of_table = [&](const ExprPtr& value) { return value && has_table ? value : null_of(TypeKind::Long); };
     Exprs columns = {of_table(plan.scan.file), of_table(plan.scan.position), clause, bitwise_or({}),
                      of_table(plan.scan.row_id)};
@@ -99,13 +99,13 @@ ExprPtr FoundRows::column(size_t index) const {
     return resolved::with_nullable(resolved::column(rows_->output.at(index)), true);
 }
 
-ExprPtr FoundRows::meets(std::initializer_list<Clause::Action> actions) const {
+ExprPtr FoundRows::meets(std::initializer_list<Action> actions) const {
     return is_one_of(column(kClause), plan_.clauses_that(actions));
 }
 
 ExprPtr FoundRows::is_changed() const {
     return all_true(
-        {meets({Clause::Action::Update}), resolved::native("($0 <> 0)", {column(kChangedColumns)}, TypeKind::Boolean)});
+        {meets({Action::Update}), resolved::native("($0 <> 0)", {column(kChangedColumns)}, TypeKind::Boolean)});
 }
 
 PlanPtr FoundRows::outcomes() const {

@@ -77,9 +77,9 @@ public:
         add_clauses(destination);
         const ChangeCounts counts = apply_changes(execution_, *transaction_, destination, plan_);
 
-        const int64_t updated = count(counts, Clause::Action::Update);
-        const int64_t deleted = count(counts, Clause::Action::Delete);
-        const int64_t inserted = count(counts, Clause::Action::Insert);
+        const int64_t updated = count(counts, Action::Update);
+        const int64_t deleted = count(counts, Action::Delete);
+        const int64_t inserted = count(counts, Action::Insert);
         if (changes_schema || updated > 0 || would_rewrite(counts) || is_worth_committing(*transaction_)) {
             table::Operation recorded = operation(counts);
             recorded.metrics.insert({{"numSourceRows", static_cast<int64_t>(stored.rows)},
@@ -226,12 +226,12 @@ private:
         }
         const ExprPtr matched = all_true({has_source_, has_target_});
         for (const auto& action : merge_.matched) add_clause(destination, Side::Matched, matched, action);
-        plan_.clauses.push_back({Clause::Action::Keep, matched});
+        plan_.clauses.push_back({Action::Keep, matched});
         sides_.push_back(Side::Matched);
         plan_.allows_repeats = merge_.matched.empty() || (merge_.matched.front().kind == MergeKind::Delete && !merge_.matched.front().condition);
     }
 
-    int64_t count(const ChangeCounts& counts, Clause::Action action, std::optional<Side> side = {}) const {
+    int64_t count(const ChangeCounts& counts, Action action, std::optional<Side> side = {}) const {
         int64_t rows = 0;
         for (const int32_t clause : plan_.clauses_that({action})) {
             if (!side || side == sides_[clause]) rows += counts.by_clause[clause];
@@ -243,7 +243,7 @@ private:
     bool would_rewrite(const ChangeCounts& counts) const {
         if (snapshot_->change_mode(table::RowChange::Merge) == table::ChangeMode::Mask) return false;
         if (!merge_.not_matched_by_source.empty()) return !plan_.files.empty();
-        return !merge_.not_matched.empty() && count(counts, Clause::Action::Keep) > 0;
+        return !merge_.not_matched.empty() && count(counts, Action::Keep) > 0;
     }
 
     table::Operation operation(const ChangeCounts& counts) const {
@@ -255,15 +255,15 @@ private:
                  {"notMatchedBySourcePredicates", describe(merge_.not_matched_by_source)}},
                 {{"numOutputRows", totals.added_rows},
                  {"numTargetRowsCopied", counts.copied},
-                 {"numTargetRowsInserted", count(counts, Clause::Action::Insert)},
-                 {"numTargetRowsUpdated", count(counts, Clause::Action::Update)},
-                 {"numTargetRowsDeleted", count(counts, Clause::Action::Delete)},
-                 {"numTargetRowsMatchedUpdated", count(counts, Clause::Action::Update, Side::Matched)},
-                 {"numTargetRowsMatchedDeleted", count(counts, Clause::Action::Delete, Side::Matched)},
+                 {"numTargetRowsInserted", count(counts, Action::Insert)},
+                 {"numTargetRowsUpdated", count(counts, Action::Update)},
+                 {"numTargetRowsDeleted", count(counts, Action::Delete)},
+                 {"numTargetRowsMatchedUpdated", count(counts, Action::Update, Side::Matched)},
+                 {"numTargetRowsMatchedDeleted", count(counts, Action::Delete, Side::Matched)},
                  {"numTargetRowsNotMatchedBySourceUpdated",
-                  count(counts, Clause::Action::Update, Side::NotMatchedBySource)},
+                  count(counts, Action::Update, Side::NotMatchedBySource)},
                  {"numTargetRowsNotMatchedBySourceDeleted",
-                  count(counts, Clause::Action::Delete, Side::NotMatchedBySource)},
+                  count(counts, Action::Delete, Side::NotMatchedBySource)},
                  {"numTargetFilesAdded", totals.added_files},
                  {"numTargetBytesAdded", totals.added_bytes},
                  {"numTargetFilesRemoved", totals.removed_files},

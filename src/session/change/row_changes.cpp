@@ -53,7 +53,7 @@ public:
 
     ChangeCounts run() {
         const Stopwatch scanning;
-        if (!plan_.files.empty() || !plan_.clauses_that({Clause::Action::Insert}).empty()) {
+        if (!plan_.files.empty() || !plan_.clauses_that({Action::Insert}).empty()) {
             found_.emplace(execution_, destination_, plan_);
             mark_rows();
         }
@@ -81,8 +81,8 @@ private:
             const int32_t* clauses = chunk->column(FoundRows::kClause).data<int32_t>();
             const int64_t* changed = chunk->column(FoundRows::kChangedColumns).data<int64_t>();
             for (size_t i = 0; i < chunk->rows(); ++i) {
-                const Clause::Action action = plan_.clauses[clauses[i]].action;
-                if (action == Clause::Action::Insert) {
+                const Action action = plan_.clauses[clauses[i]].action;
+                if (action == Action::Insert) {
                     ++inserted_;
                 } else if (!mark(files[i], positions[i], action, changed[i])) {
                     continue;
@@ -93,7 +93,7 @@ private:
     }
 
     /// False for a row that has been marked before.
-    bool mark(size_t file, uint64_t position, Clause::Action action, int64_t changed_columns) {
+    bool mark(size_t file, uint64_t position, Action action, int64_t changed_columns) {
         if (!marks_->set(file, position, RowMarks::kMet)) {
             if (plan_.allows_repeats) return false;
             fail(destination_.error_class("DELTA_MULTIPLE_SOURCE_ROW_MATCHING_TARGET_ROW_IN_MERGE",
@@ -102,10 +102,10 @@ private:
                  "row for each key, for example with QUALIFY row_number() OVER (...) = 1.",
                  quote_name(destination_.name()));
         }
-        if (action == Clause::Action::Keep) return true;
-        marks_->set(file, position, action == Clause::Action::Delete ? RowMarks::kDeleted : RowMarks::kUpdated);
-        if (action == Clause::Action::Delete || changed_columns != 0) marks_->set(file, position, RowMarks::kRemoved);
-        if (action == Clause::Action::Update && changed_columns != 0) {
+        if (action == Action::Keep) return true;
+        marks_->set(file, position, action == Action::Delete ? RowMarks::kDeleted : RowMarks::kUpdated);
+        if (action == Action::Delete || changed_columns != 0) marks_->set(file, position, RowMarks::kRemoved);
+        if (action == Action::Update && changed_columns != 0) {
             ++changed_;
             changed_columns_[file] |= changed_columns;
         }
@@ -121,9 +121,9 @@ private:
             parts.push_back(scanned_rows(scan_files(snapshot_, plan_.dropped), boolean(true), {text("delete")}));
         if (plan_.makes_rows()) {
             const ExprPtr after =
-                first_of({{found_->meets({Clause::Action::Insert}), text("insert")}}, text("update_postimage"));
+                first_of({{found_->meets({Action::Insert}), text("insert")}}, text("update_postimage"));
             parts.push_back(destination_.checked(
-                found_->new_rows(found_->meets({Clause::Action::Update, Clause::Action::Insert}), {after})));
+                found_->new_rows(found_->meets({Action::Update, Action::Insert}), {after})));
         }
         transaction_.write_changes(*execution_.run(concatenation(std::move(parts))));
     }
@@ -180,7 +180,7 @@ private:
         if (new_rows > 0) {
             const ExprPtr is_patched = is_one_of(found_->column(FoundRows::kFile), patched_);
             const ExprPtr is_new = any_true(
-                {found_->meets({Clause::Action::Insert}), all_true({found_->is_changed(), negation(is_patched)})});
+                {found_->meets({Action::Insert}), all_true({found_->is_changed(), negation(is_patched)})});
             const Exprs more = extras({found_->column(FoundRows::kRowId), null_of(TypeKind::Long)},
                                       {found_->column(FoundRows::kFile), found_->column(FoundRows::kPosition)});
             parts.push_back(destination_.checked(found_->new_rows(is_new, more)));
@@ -213,7 +213,7 @@ private:
 
 }  // namespace
 
-std::vector<int32_t> ChangePlan::clauses_that(std::initializer_list<Clause::Action> actions) const {
+std::vector<int32_t> ChangePlan::clauses_that(std::initializer_list<Action> actions) const {
     std::vector<int32_t> numbers;
     for (size_t i = 0; i < clauses.size(); ++i) {
         if (std::ranges::find(actions, clauses[i].action) != actions.end()) numbers.push_back(static_cast<int32_t>(i));
