@@ -42,6 +42,11 @@ class Spark:
         columns = [{"name": f.name, "type": f.dataType.simpleString()} for f in self.session.sql(query).schema]
         return {"columns": columns, "rows": self.rows(query)}
 
+    def generated_answers(self, setup, queries, likely_to_fail):
+        from generated.spark_answers import spark_answers
+
+        return spark_answers(self.session, setup, queries, likely_to_fail)
+
 
 class DeltaRs:
     def __init__(self, _folder):

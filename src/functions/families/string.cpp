@@ -22,6 +22,8 @@ public:
     /// `position` counts from 1, or back from the end if it is negative.
     Text substring(Text text, int64_t position, int64_t count) const {
         const int64_t start = position > 0 ? position - 1 : position < 0 ? length(text) + position : 0;
+        // For bytes, Spark's test for reaching the end wraps around.
+        if (bytes_ && length(text) - start > kToTheEnd) return text;
         text.remove_prefix(first(text, start).size());
         return count >= kToTheEnd && start >= 0 ? text : first(text, count + std::min<int64_t>(start, 0));
     }

@@ -33,16 +33,16 @@ def collect(frames, answers):
         answers[number]["rows"].append(cells)
 
 
-def spark_answers(spark, suite, likely_to_fail=frozenset()):
+def spark_answers(spark, setup, queries, likely_to_fail=()):
     """The queries whose positions are in `likely_to_fail` run alone. That saves time and changes no answer."""
     session = spark.newSession()
     for setting in ("shuffle.partitions = 1", "adaptive.enabled = false", "codegen.wholeStage = false"):
         session.sql(f"SET spark.sql.{setting}")
-    for statement in suite.setup:
+    for statement in setup:
         session.sql(statement)
 
     answers, batched = [], []
-    for number, query in enumerate(suite.queries):
+    for number, query in enumerate(queries):
         try:
             frame = session.sql(query)
             columns = [{"name": field.name, "type": field.dataType.simpleString()} for field in frame.schema]

@@ -219,7 +219,7 @@ AGGREGATES = [
     "{bit_and|bit_or|bit_xor}({integer})",
     "{stddev|var_pop|median}({money})",
     "percentile({int}, {0|0.3|1})",
-    "approx_percentile({money}, 0.5)",
+    "approx_percentile({long}, 0.5)",
     "approx_count_distinct({text})",
     "mode({int}, true)",
     "sort_array({collect_list|collect_set}({text}))",
