@@ -22,6 +22,7 @@ Family time_of_day_family();
 Family number_format_family();
 Family random_family();
 Family misc_family();
+Family bitmap_family();
 Family aes_family();
 Family variant_family();
 

@@ -27,6 +27,7 @@ constexpr MakeFamily kFamilies[] = {
     number_format_family,
     random_family,
     misc_family,
+    bitmap_family,
     aes_family,
     variant_family,
     string_family,
@@ -53,7 +54,7 @@ constexpr MakeFamily kFamilies[] = {
 
 /// Spark's functions that no family here defines; some are another part's business in some places of a query.
 constexpr std::string_view kOtherNames =
-    "bitmap_and_agg bitmap_construct_agg bitmap_or_agg collate collations count_min_sketch current_path from_avro "
+    "collate collations count_min_sketch current_path from_avro "
     "from_csv from_json from_protobuf from_xml get_json_object input_file_block_length input_file_block_start "
     "input_file_name java_method json_array_length json_object_keys json_tuple measure python_worker_logs reflect "
     "schema_of_avro schema_of_csv schema_of_json schema_of_xml session_window sql_keywords to_avro to_csv to_json "

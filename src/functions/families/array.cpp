@@ -1,4 +1,3 @@
-#include <random>
 
 #include "functions/cast.h"
 #include "functions/coercion.h"
@@ -295,17 +294,6 @@ ExprPtr bind_sort_array(Call& call) {
     return call.row_function(sort, call.type(0));
 }
 
-ExprPtr bind_shuffle(Call& call) {
-    if (call.size() == 2) refuse("`shuffle` with a seed");
-    const auto shuffle = [](Values in) {
-        thread_local std::mt19937_64 random{std::random_device()()};
-        Value::List items = in[0].items();
-        std::ranges::shuffle(items, random);
-        return Value::list(std::move(items));
-    };
-    return resolved::kernel(engine::for_each_row(shuffle), call.arguments, require_array(call, 0), false);
-}
-
 }  // namespace
 
 Family array_family() {
@@ -351,7 +339,6 @@ Family array_family() {
                  "slice(array(4, 5, 6), 2, 2)", bind_slice},
                 {"sort_array", "array[, ascendingOrder]", "The elements in order, with NULL as the least.",
                  "sort_array(array(6, 5))", bind_sort_array},
-                {"shuffle", "array[, seed]", "The elements in random order.", "shuffle(array(5, 6))", bind_shuffle},
             }};
 }
 

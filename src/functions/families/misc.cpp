@@ -1,16 +1,11 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include <bit>
-#include <cstdlib>
-
 #include "functions/families.h"
 #include "functions/families/support.h"
 
 namespace lochan::functions {
 namespace {
-
-constexpr int64_t kBitmapBits = 32'768;
 
 ExprPtr text(std::string_view value) { return resolved::constant(value, TypeKind::String); }
 
@@ -54,23 +49,6 @@ ExprPtr spark_partition_id(Call& call) {
     return resolved::constant(0, TypeKind::Int);
 }
 
-auto on_long(int64_t (*function)(int64_t)) {
-    return [function](Call& call) {
-        call.coerce(0, TypeKind::Long);
-        return call.kernel(loop<int64_t>(function), TypeKind::Long);
-    };
-}
-
-ExprPtr bitmap_count(Call& call) {
-    if (!call.type(0).is(TypeKind::Binary)) call.unexpected_type(0, "\"BINARY\"");
-    return call.kernel(loop<std::string_view>([](std::string_view bitmap) {
-                           int64_t count = 0;
-                           for (const char byte : bitmap) count += std::popcount(static_cast<uint8_t>(byte));
-                           return count;
-                       }),
-                       TypeKind::Long);
-}
-
 }  // namespace
 
 Family misc_family() {
@@ -94,11 +72,6 @@ Family misc_family() {
              "monotonically_increasing_id()", increasing_id},
             {"spark_partition_id", "", "0, since all rows are in one partition.", "spark_partition_id()",
              spark_partition_id},
-            {"bitmap_bucket_number", "n", "Which bitmap of 32768 bits holds a number.", "bitmap_bucket_number(40000)",
-             on_long([](int64_t n) { return n > 0 ? 1 + (n - 1) / kBitmapBits : n / kBitmapBits; })},
-            {"bitmap_bit_position", "n", "A number's position in its bitmap.", "bitmap_bit_position(40000)",
-             on_long([](int64_t n) { return n > 0 ? (n - 1) % kBitmapBits : -(n % kBitmapBits); })},
-            {"bitmap_count", "bitmap", "How many bits of a bitmap are set.", "bitmap_count(X'0F01')", bitmap_count},
         }};
 }
 

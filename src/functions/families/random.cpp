@@ -1,56 +1,14 @@
-#include <cmath>
+#include "functions/random.h"
+
 #include <mutex>
 #include <random>
 
 #include "functions/coercion.h"
 #include "functions/families.h"
 #include "functions/families/support.h"
-#include "functions/hash.h"
 
 namespace lochan::functions {
 namespace {
-
-/// Spark's generator: a seed gives the numbers that Spark gives to the rows of its first partition.
-class XorShift {
-public:
-    explicit XorShift(int64_t seed) {
-        constexpr uint32_t kHashSeed = 0x3C074A61;
-        std::string big_endian;
-        for (int shift = 56; shift >= 0; shift -= 8) big_endian += static_cast<char>(seed >> shift);
-        const uint32_t low = murmur3_32(big_endian, kHashSeed);
-        state_ = uint64_t{murmur3_32(big_endian, low)} << 32 | low;
-    }
-
-    double next_uniform() {
-        const uint64_t high = next_bits(26);
-        return static_cast<double>(high << 27 | next_bits(27)) * 0x1p-53;
-    }
-
-    /// The polar method, which gives two numbers at a time.
-    double next_normal() {
-        if (spare_) return *std::exchange(spare_, std::nullopt);
-        while (true) {
-            const double x = 2 * next_uniform() - 1;
-            const double y = 2 * next_uniform() - 1;
-            const double square = x * x + y * y;
-            if (square >= 1 || square == 0) continue;
-            const double factor = std::sqrt(-2 * std::log(square) / square);
-            spare_ = y * factor;
-            return x * factor;
-        }
-    }
-
-private:
-    uint64_t next_bits(int count) {
-        state_ ^= state_ << 21;
-        state_ ^= state_ >> 35;
-        state_ ^= state_ << 4;
-        return state_ & ((uint64_t{1} << count) - 1);
-    }
-
-    uint64_t state_;
-    std::optional<double> spare_;
-};
 
 int64_t seed_at(const Call& call, size_t index) {
     if (index >= call.size()) {
@@ -65,17 +23,30 @@ int64_t seed_at(const Call& call, size_t index) {
     return seed->is_null() ? 0 : seed->as_int();
 }
 
-ExprPtr random_numbers(int64_t seed, double (XorShift::*next)()) {
+/// Rows take their turns at one generator, whichever threads they are on.
+template <class Generator, class Draw>
+ExprPtr drawing(int64_t seed, Exprs inputs, Type result, Draw draw) {
     struct Shared {
-        XorShift generator;
+        explicit Shared(int64_t seed) : generator(seed) {}
+        Generator generator;
         std::mutex mutex;
     };
-    const std::shared_ptr<Shared> shared(new Shared{XorShift(seed)});
-    const auto fill = [shared, next](std::span<const engine::Vector> /*none*/, engine::Vector& out, size_t rows) {
+    const auto fill = [draw, shared = std::make_shared<Shared>(seed)](std::span<const engine::Vector> in,
+                                                                      engine::Vector& out, size_t rows) {
         const std::scoped_lock lock(shared->mutex);
-        for (size_t row = 0; row < rows; ++row) out.data<double>()[row] = (shared->generator.*next)();
+        for (size_t row = 0; row < rows; ++row) {
+            if constexpr (std::is_invocable_v<Draw, Generator&>) {
+                detail::store(out, row, std::invoke(draw, shared->generator));
+            } else {
+                out.set(row, in[0].is_null(row) ? Value() : draw(shared->generator, in[0].get(row)));
+            }
+        }
     };
-    return resolved::kernel(fill, {}, TypeKind::Double, false);
+    return resolved::kernel(fill, std::move(inputs), std::move(result), false);
+}
+
+ExprPtr random_numbers(int64_t seed, double (XorShift::*next)()) {
+    return drawing<XorShift>(seed, {}, TypeKind::Double, next);
 }
 
 ExprPtr rand(Call& call) {
@@ -97,25 +68,56 @@ ExprPtr uniform(Call& call) {
 }
 
 ExprPtr uuid(Call& call) {
-    if (call.size() == 1) refuse("uuid with a seed");
-    const auto fill = [](std::span<const engine::Vector> /*none*/, engine::Vector& out, size_t rows) {
-        for (size_t row = 0; row < rows; ++row) out.set_string(row, random_uuid());
-    };
-    return resolved::kernel(fill, {}, TypeKind::String, false);
+    call.display = "uuid()";
+    return drawing<MersenneTwister>(seed_at(call, 0), {}, TypeKind::String, [](MersenneTwister& random) {
+        // The fixed bits are the version, 4, and the variant.
+        const uint64_t high = (random.next_long() & ~uint64_t{0xF000}) | 0x4000;
+        const uint64_t low = (random.next_long() & ~(uint64_t{3} << 62)) | uint64_t{1} << 63;
+        return fmt("{:08x}-{:04x}-{:04x}-{:04x}-{:012x}", high >> 32, high >> 16 & 0xFFFF, high & 0xFFFF, low >> 48,
+                   low & 0xFFFF'FFFF'FFFF);
+    });
+}
+
+ExprPtr randstr(Call& call) {
+    call.coerce(0, TypeKind::Int);
+    const Value given = call.constant(0);
+    const int64_t length = given.is_null() ? 0 : given.as_int();
+    if (length < 0) fail("INVALID_PARAMETER_VALUE.LENGTH", "The length of randstr cannot be negative.");
+    return drawing<XorShift>(seed_at(call, 1), {}, TypeKind::String, [length](XorShift& random) {
+        constexpr Text kAlphabet = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+        std::string text(length, ' ');
+        for (char& c : text)
+            c = kAlphabet[std::abs(static_cast<int32_t>(random.next_bits(32)) % std::ssize(kAlphabet))];
+        return text;
+    });
+}
+
+ExprPtr shuffle_array(Call& call) {
+    call.display = call_text("shuffle", {call[0]});
+    return drawing<MersenneTwister>(seed_at(call, 1), {call[0]}, require_array(call, 0),
+                                    [](MersenneTwister& random, const Value& array) {
+                                        Value::List items = array.items();
+                                        for (uint32_t i = 0; i < items.size(); ++i)
+                                            std::swap(items[i], items[random.next_below(i + 1)]);
+                                        return Value::list(std::move(items));
+                                    });
 }
 
 }  // namespace
 
 Family random_family() {
-    return {"math",
-            {
-                {"rand random", "[seed]", "A random double from 0 up to 1.", "rand(7)", rand},
-                {"randn", "[seed]", "A random double from the standard normal distribution.", "randn(7)",
-                 [](Call& call) { return random_numbers(seed_at(call, 0), &XorShift::next_normal); }},
-                {"uniform", "min, max[, seed]", "A random number between two constants, of their type.",
-                 "uniform(1, 7, 42)", uniform},
-                {"uuid", "[seed]", "A random UUID as text. A seed is refused.", "length(uuid())", uuid},
-            }};
+    return {
+        "random",
+        {
+            {"rand random", "[seed]", "A random double from 0 up to 1.", "rand(7)", rand},
+            {"randn", "[seed]", "A random double from the standard normal distribution.", "randn(7)",
+             [](Call& call) { return random_numbers(seed_at(call, 0), &XorShift::next_normal); }},
+            {"uniform", "min, max[, seed]", "A random number between two constants, of their type.",
+             "uniform(1, 7, 42)", uniform},
+            {"uuid", "[seed]", "A random UUID as text.", "uuid()", uuid},
+            {"randstr", "length[, seed]", "Random letters and digits.", "randstr(8)", randstr},
+            {"shuffle", "array[, seed]", "The elements in a random order.", "shuffle(array(1, 2, 3))", shuffle_array},
+        }};
 }
 
 }  // namespace lochan::functions

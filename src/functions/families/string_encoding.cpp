@@ -1,4 +1,3 @@
-#include <random>
 
 #include "functions/cast.h"
 #include "functions/families.h"
@@ -231,22 +230,6 @@ ExprPtr bind_validate(Call& call) {
     return check_bytes(call, validate, TypeKind::String);
 }
 
-ExprPtr bind_randstr(Call& call) {
-    if (call.size() == 2) refuse("`randstr` with a seed");
-    call.coerce(0, TypeKind::Int);
-    const Value length = call.constant(0);
-    if (!length.is_null() && length.as_int() < 0)
-        fail("INVALID_PARAMETER_VALUE.LENGTH", "A length cannot be negative.");
-    const auto generate = [](Values in) -> Value {
-        thread_local std::mt19937_64 random{std::random_device()()};
-        std::string text(in[0].is_null() ? 0 : in[0].as_int(), ' ');
-        for (char& character : text) character = kBase64Digits[random() % kBase64Digits.find('+')];
-        return text;
-    };
-    return never_null(
-        resolved::kernel(engine::for_each_row(generate, engine::OnNull::Call), {call[0]}, TypeKind::String, false));
-}
-
 }  // namespace
 
 Family string_encoding_family() {
@@ -271,7 +254,6 @@ Family string_encoding_family() {
              bind_validate},
             {"try_validate_utf8", "str", "The text, or NULL if it is not valid UTF-8.", "try_validate_utf8(X'FF')",
              bind_validate},
-            {"randstr", "length[, seed]", "Random letters and digits.", "randstr(8)", bind_randstr},
         }};
 }
 

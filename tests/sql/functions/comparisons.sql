@@ -37,3 +37,4 @@ SELECT 1 = true, 0.0 = false, 2 <=> true, '1.5' = 1, '1.0' = 1.0, 'x' = 1, 'x' =
 SELECT typeof(coalesce(1, 1F)), typeof(coalesce(1Y, '1')), typeof(coalesce(DATE '2024-01-01', 1, '2024'));
 SELECT coalesce(true, 'true');
 SELECT i < 1.5, i <= 1.5, -1.5 < i, 1.5 >= i, i > 99999999999999999999.0, i > -99999999999999999999.0, b = 1, 0 = b, b <=> 0, b = 2 FROM VALUES (1, true), (2, false), (NULL, NULL) AS t(i, b);
+SELECT i, string(i) = '01', string(i) < '2', double(l) = 9007199254740992D, float(i) = 16777216F, l + 1 > 0, i * 0 = 0 FROM VALUES (1, 9007199254740993L), (16777217, -1L), (NULL, NULL) AS t(i, l);

@@ -17,3 +17,8 @@ SELECT mode, string(aes_decrypt(aes_encrypt('some secret', 'sixteen byte key', m
 SELECT hex(aes_encrypt('', 'sixteen byte key', 'GCM', 'NONE', 'twelve bytes', 'extra')) x, try_aes_decrypt(X'00', 'sixteen byte key') y;
 SELECT aes_encrypt('a', 'short');
 SELECT aes_decrypt(aes_encrypt('a', 'sixteen byte key'), 'sixteen byte KEY');
+SELECT uuid(1), uuid(-5L), uuid(123456789012345L), randstr(20, 1), shuffle(array(1, 2, 3, 4, 5, 6, NULL), 7), shuffle(CAST(NULL AS ARRAY<INT>), 7) x;
+SELECT substr(hex(bitmap_construct_agg(n)), 1, 6) a, substr(hex(bitmap_or_agg(b)), 1, 6) b, substr(hex(bitmap_and_agg(b)), 1, 6) c, length(bitmap_or_agg(b)) d
+  FROM VALUES (0, X'F0FF'), (9, X'30'), (NULL, NULL) AS t(n, b);
+SELECT bitmap_count(bitmap_construct_agg(id)), bitmap_count(bitmap_and_agg(X'01')) FROM range(0);
+SELECT bitmap_construct_agg(32768);

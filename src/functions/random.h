@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <random>
+
+/// Spark's random generators. A seed gives the numbers that Spark gives to the rows of its first partition.
+namespace lochan::functions {
+
+/// Behind `rand`, `randn` and `randstr`.
+class XorShift {
+public:
+    explicit XorShift(int64_t seed);
+
+    uint64_t next_bits(int count);
+    /// From 0 up to 1.
+    double next_uniform();
+    double next_normal();
+
+private:
+    uint64_t state_;
+    std::optional<double> spare_normal_;
+};
+
+/// Behind `uuid` and `shuffle`.
+class MersenneTwister {
+public:
+    explicit MersenneTwister(int64_t seed);
+
+    uint64_t next_long();
+    uint32_t next_below(uint32_t limit);
+
+private:
+    std::mt19937 engine_;
+};
+
+}  // namespace lochan::functions
