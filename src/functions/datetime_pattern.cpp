@@ -83,8 +83,9 @@ private:
             quoted = quoted != (c == '\'');
             return quoted || !is_letter(c) || is_one_of(c, kLegacyLetters);
         });
-        fail(once_valid && !quoted && !out_.legacy ? "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION"
-                                                   : "INVALID_DATETIME_PATTERN.WITH_SUGGESTION",
+        const bool changed = once_valid && !quoted && !out_.legacy && out_.source.find("XXXX") == std::string::npos;
+        fail(changed ? "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION"
+                     : "INVALID_DATETIME_PATTERN.WITH_SUGGESTION",
              "'{}' is not a valid datetime pattern: {}. Put plain text in single quotes.", out_.source, cause);
     }
 
@@ -117,7 +118,11 @@ private:
 
     void add_field(char letter, int count) {
         if (out_.legacy) return add_legacy_field(letter, count);
-        if (is_one_of(letter, "YWwuec")) {
+        if (is_one_of(letter, "ec")) {
+            fail("INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN",
+                 "The pattern '{}' numbers the weekday. Use 'E' for its name, or the function dayofweek.", out_.source);
+        }
+        if (is_one_of(letter, "YWwu")) {
             reject(fmt("'{}' is week-based; use 'y' for the year, or EXTRACT for weeks", letter));
         }
         if (use_ == DatetimePattern::Use::Parse && is_one_of(letter, "EFqQ"))

@@ -60,7 +60,7 @@ ExprPtr uniform(Call& call) {
         call.constant(i);
     }
     const ExprPtr fraction = random_numbers(seed_at(call, 2), &XorShift::next_uniform);
-    if (call.type(0).is(TypeKind::Null) || call.type(1).is(TypeKind::Null)) return null_literal();
+    if (call.type(0).is(TypeKind::Null) || call.type(1).is(TypeKind::Null)) return null_literal(TypeKind::Double);
     const Type type = *common_type(call.type(0), call.type(1), false);
     const ExprPtr low = cast(call.context, call[0], TypeKind::Double);
     const ExprPtr range = call.function("-", {cast(call.context, call[1], TypeKind::Double), low});
