@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import Any, cast
 
 import grpc
+from pyspark.errors.exceptions.connect import PythonException
 from pyspark.sql import SparkSession
 from pyspark.sql.connect import expressions, plan
 from pyspark.sql.connect.client import DefaultChannelBuilder, SparkConnectClient
@@ -119,6 +120,10 @@ def _adapt_builder(server: Server) -> None:
 
 
 def _adapt_functions() -> None:
+    @replaces(PythonException, "getCondition")
+    def with_class(get: Any, error: PythonException) -> Any:
+        return get(error) or "PYTHON_EXCEPTION"
+
     @replaces(expressions.PythonUDF, "to_plan")
     def with_module_paths(to_plan: Any, udf: Any, client: Any) -> Any:
         """A function of the user's own module is pickled by name, so the worker must find the module."""
@@ -152,3 +157,7 @@ def _check_sources_at_once() -> None:
         initialize(table, *args, **kwargs)
         if not isinstance(table._plan, plan.SubqueryAlias):
             _ = table.toDF().schema
+
+    @replaces(DeltaTable, "isDeltaTable")
+    def as_plain_bool(ask: Any, *args: Any, **kwargs: Any) -> bool:
+        return bool(ask(*args, **kwargs))

@@ -46,8 +46,8 @@ class Broadcast:
 
 class SparkContext:
     def __init__(self, master: str | None = None, appName: str | None = None, *, conf: Any = None) -> None:
-        builder = SparkSession.Builder().config(conf=conf or pyspark.SparkConf())
-        self._session = builder.config(map={"spark.master": master, "spark.app.name": appName}).getOrCreate()
+        named = {key: value for key, value in [("spark.master", master), ("spark.app.name", appName)] if value}
+        self._session = SparkSession.Builder().config(conf=conf or pyspark.SparkConf()).config(map=named).getOrCreate()
 
     @classmethod
     def getOrCreate(cls, conf: Any = None) -> "SparkContext":

@@ -57,9 +57,7 @@ ExprPtr resolve_variant_path(Analysis& analysis, const plan::VariantPath& path, 
 }
 
 ExprPtr resolve_inline_function(Analysis& analysis, const plan::InlineFunction& function, const Scope& scope) {
-    const Exprs arguments = resolve_all(analysis, function.arguments, scope);
-    return shown_as(function.bind(arguments), fmt("{}({})", function.name, display_list(arguments)), function.name,
-                    arguments);
+    return function.bind(resolve_all(analysis, function.arguments, scope));
 }
 
 /// A star where one value is wanted, which will do if it stands for one column.

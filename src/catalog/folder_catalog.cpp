@@ -89,9 +89,10 @@ public:
         for (const storage::Entry& file : storage_.list_recursively(path)) {
             const std::string_view inside = std::string_view(file.path).substr(path.size() + 1);
             const size_t slash = inside.find('/');
-            if (inside.starts_with('.') || (slash != std::string::npos && is_leftover(inside.substr(slash + 1)))) continue;
-            fail("SCHEMA_NOT_EMPTY", "The schema's folder holds {}, which belongs to no table. Move or delete it first.",
-                 file.path);
+            if (inside.starts_with('.') || (slash != std::string::npos && is_leftover(inside.substr(slash + 1))))
+                continue;
+            fail("SCHEMA_NOT_EMPTY",
+                 "The schema's folder holds {}, which belongs to no table. Move or delete it first.", file.path);
         }
         discard(path);
     }
@@ -143,7 +144,7 @@ public:
     }
 
     bool add(const Name& schema, const std::string& name, const Entry& entry) override {
-        require_valid(schema, name);
+        require_valid(schema, name, entry.kind);
         const Shelf shelf = shelf_of(entry.kind);
         if (find(schema, name, shelf)) return false;
         if (entry.kind == Kind::FileTable && !entry.external) require_vacant(data_path(schema, name, shelf), false);
@@ -151,7 +152,7 @@ public:
     }
 
     void replace(const Name& schema, const std::string& name, const Entry& entry) override {
-        require_valid(schema, name);
+        require_valid(schema, name, entry.kind);
         storage_.replace(record_path(schema, name, shelf_of(entry.kind)), encode_entry(entry));
     }
 
@@ -213,9 +214,10 @@ private:
         for (const std::string& part : schema) require_valid(part);
     }
 
-    void require_valid(const Name& schema, const std::string& name) const {
+    void require_valid(const Name& schema, const std::string& name, Kind kind = Kind::Table) const {
         require_valid(schema);
-        require_valid(name);
+        // Volumes follow Databricks, which allows hyphens.
+        require_valid(kind == Kind::Volume ? replace_all(name, "-", "_") : name);
     }
 
     /// Dropping a table removes its folder, so it must not take over one that holds somebody's files.

@@ -63,7 +63,7 @@ constexpr ExceptionType kExceptionTypes[] = {
 
 /// Spark throws one of three types for this class, after the type that was cast to.
 std::string_view type_of_invalid_cast(std::string_view message) {
-    const auto names = [&](std::string_view type) { return message.find(fmt("to \"{}", type)) != message.npos; };
+    const auto names = [&](std::string_view type) { return message.find(fmt("not a valid {}", type)) != message.npos; };
     if (names("DATE") || names("TIME")) return kDateTime;
     return names("BOOLEAN") ? kRuntime : kNumberFormat;
 }

@@ -59,6 +59,9 @@ resolved::ExprPtr bind_kernel(session::Session& session, const Message& function
 
 /// Lets GROUP BY and SELECT recognise two uses as the same.
 std::string fingerprint_of(const Message& function, const resolved::Exprs& arguments) {
+    const bool is_comparable =
+        std::ranges::none_of(arguments, [](const auto& part) { return part->fingerprint.empty(); });
+    if (!is_comparable || !function.flag("deterministic")) return {};
     const auto print = [](const resolved::ExprPtr& argument) { return argument->fingerprint; };
     return fmt("python#{}({})", std::hash<std::string>()(function["python_udf"].text("command")),
                join(arguments, ",", print));

@@ -2,6 +2,7 @@
 #include "connect/python_functions.h"
 #include "connect/translator.h"
 #include "connect/types.h"
+#include "plan/build.h"
 
 namespace lochan::connect {
 namespace {
@@ -15,11 +16,10 @@ ExprPtr product(const ExprPtr& argument) {
     const ExprPtr step = plan::call("*", {plan::column({"product"}), plan::column({"factor"})});
     const ExprPtr total =
         plan::call("aggregate", {factors, double_literal(1), make_expr(plan::Lambda{{"product", "factor"}, step})});
+    // Takes the value, then `count(argument)`, whose text it borrows.
     const auto name_after_argument = [](resolved::Exprs parts) {
-        auto result = std::make_shared<resolved::Expr>(*parts[0]);
-        result->display =
-            fmt("product({})", parts[1]->children.empty() ? parts[1]->display : parts[1]->children[0]->display);
-        return result;
+        const std::string display = "product" + parts[1]->display.substr(std::string_view("count").size());
+        return resolved::with(parts[0], [&](resolved::Expr& result) { result.display = display; });
     };
     const ExprPtr count = plan::call("count", {argument});
     const ExprPtr value = plan::call("when", {plan::call(">", {count, plan::int_literal(0)}), total});
@@ -34,6 +34,10 @@ ExprPtr function(Translator& translator, const Message& message) {
         return make_expr(std::move(call));
     }
     const std::string name = ascii_lower(written);
+    if (name == "count" && !call.distinct && call.arguments.size() == 1) {
+        const auto* star = call.arguments[0]->as<plan::Star>();
+        if (star != nullptr && star->qualifier.empty()) call.arguments = {plan::int_literal(1)};
+    }
     if (name == "product" && call.arguments.size() == 1) return product(call.arguments[0]);
     // With one partition, increasing ids have no gaps.
     if (name == "distributed_sequence_id") return plan::call("monotonically_increasing_id", {});
@@ -53,17 +57,12 @@ ExprPtr cast(Translator& translator, const Message& message) {
                                                 : Mode::Session});
 }
 
-/// The client gives an offset's direction by its sign.
+/// The client gives an offset's direction by its sign: "-1 FOLLOWING".
 plan::FrameBound frame_bound(Translator& translator, const Message& bound, plan::FrameBound::Kind unbounded) {
     using Kind = plan::FrameBound::Kind;
     const std::string_view kind = bound.which("boundary");
-    if (kind != "value") return {kind == "unbounded" ? unbounded : Kind::CurrentRow};
-    const ExprPtr offset = translator.expression(bound["value"]);
-    const auto* literal = offset->as<plan::Literal>();
-    if (literal != nullptr && literal->type.is_integral() && literal->value.as_int() < 0) {
-        return {Kind::Preceding, plan::literal(-literal->value.as_int(), literal->type)};
-    }
-    return {Kind::Following, offset};
+    if (kind == "value") return {Kind::Following, translator.expression(bound["value"])};
+    return {kind == "unbounded" ? unbounded : Kind::CurrentRow};
 }
 
 ExprPtr window(Translator& translator, const Message& message) {

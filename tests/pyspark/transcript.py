@@ -17,7 +17,8 @@ def answer_of(value, source):
     if not isinstance(value, DataFrame):
         return {"value": repr(value)}
     rows = [repr(tuple(row)) for row in value.collect()]
-    return {"schema": value.schema.simpleString(), "rows": rows if "orderBy" in source else sorted(rows)}
+    is_ordered = "orderBy" in source and ".over(" not in source
+    return {"schema": value.schema.simpleString(), "rows": rows if is_ordered else sorted(rows)}
 
 
 def answers(path, spark, folder):

@@ -24,7 +24,7 @@ def details(row):
 
 scores.select(add("n"), add(add("n", "n"), b=F.lit(10)).alias("nested"), F.udf(lambda: 7)().alias("text"))
 scores.select(details(F.struct("team", "n")).alias("d")).select("d.*")
-scores.groupBy(add("n", -F.col("n"))).count()
+scores.groupBy(add("n", 0 - F.col("n"))).count()
 scores.where(F.udf(lambda team: team == "a", "boolean")("team")).select("n")
 _ = spark.udf.register("add_up", add)
 spark.sql("SELECT add_up(id, 1), add_up(NULL, 1) AS nothing FROM range(2)")

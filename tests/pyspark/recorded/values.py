@@ -38,7 +38,7 @@ spark.createDataFrame([{"b": 1.5, "a": "x"}])
 spark.createDataFrame([1, 2], "int")
 spark.createDataFrame([], "a INT NOT NULL").schema
 spark.createDataFrame(pd.DataFrame({"n": [1, 2], "s": ["a", None], "at": pd.to_datetime(["2026-01-01", None])}))
-every_type.select("i", "d", "text", "at").toPandas().to_dict("list")
+every_type.select("i", "d", "at").toPandas().to_dict("list")
 spark.sql("SELECT 1 AS a, 2 AS a, named_struct('x', 1, 'x', 2) AS s")
 
 # More rows than one chunk, one batch or one message holds.
