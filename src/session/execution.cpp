@@ -6,6 +6,7 @@
 #include "lower/lower.h"
 #include "plan/build.h"
 #include "plan/resolved_build.h"
+#include "session/literal_rows.h"
 #include "session/sources.h"
 #include "session/state.h"
 #include "sql/parser.h"
@@ -48,13 +49,9 @@ void Execution::make_context(int64_t now) {
     };
 }
 
-engine::Engine& Execution::engine() const {
-    return state_.engine;
-}
+engine::Engine& Execution::engine() const { return state_.engine; }
 
-storage::Storage& Execution::storage() const {
-    return *state_.storage;
-}
+storage::Storage& Execution::storage() const { return *state_.storage; }
 
 std::optional<std::string> Execution::setting(std::string_view key) const {
     const auto value = lookup(view_settings_, key);
@@ -66,9 +63,7 @@ bool Execution::flag(std::string_view key, bool otherwise) const {
     return value ? parse_bool_option(key, trim(*value)) : otherwise;
 }
 
-void Execution::warn(const std::string& message) const {
-    state_.warn(message);
-}
+void Execution::warn(const std::string& message) const { state_.warn(message); }
 
 sql::ParseOptions Execution::parse_options() {
     sql::ParseOptions options;
@@ -93,13 +88,9 @@ Execution::Seen& Execution::seen(const table::TablePtr& table) {
     return known;
 }
 
-table::SnapshotPtr Execution::snapshot_of(const table::TablePtr& table) {
-    return seen(table).snapshot;
-}
+table::SnapshotPtr Execution::snapshot_of(const table::TablePtr& table) { return seen(table).snapshot; }
 
-resolved::PlanPtr Execution::analyze(const plan::Relation& relation) {
-    return analyzer::analyze(relation, *this);
-}
+resolved::PlanPtr Execution::analyze(const plan::Relation& relation) { return analyzer::analyze(relation, *this); }
 
 resolved::PlanPtr Execution::analyze(const plan::Relation& relation, Bindings& used) {
     used_ = &used;
@@ -146,12 +137,14 @@ table::Predicate Execution::to_predicate(const resolved::Exprs& conjuncts, const
 }
 
 std::unique_ptr<engine::Source> Execution::run(const resolved::PlanPtr& plan) const {
+    if (auto rows = literal_rows(*plan, context_)) {
+        return engine::source_of_rows(engine::types_of(plan->schema()),
+                                      std::make_shared<std::vector<Row>>(std::move(*rows)));
+    }
     return engine().run(lower::to_query(plan, engine()));
 }
 
-std::vector<Row> Execution::collect(const resolved::PlanPtr& plan) const {
-    return engine::collect_rows(*run(plan));
-}
+std::vector<Row> Execution::collect(const resolved::PlanPtr& plan) const { return engine::collect_rows(*run(plan)); }
 
 Execution::Stored Execution::materialize(const resolved::PlanPtr& plan) const {
     const auto rows = engine().materialize(lower::to_query(plan, engine()));

@@ -24,27 +24,21 @@ ExprPtr joined(Exprs parts, std::string_view word, resolved::Op op) {
 
 }  // namespace
 
-ExprPtr null_of(const Type& type) {
-    return resolved::constant({}, resolved::without_string_limits(type));
-}
+ExprPtr null_of(const Type& type) { return resolved::constant({}, resolved::without_string_limits(type)); }
 
-ExprPtr boolean(bool value) {
-    return resolved::constant(value, TypeKind::Boolean);
-}
+ExprPtr boolean(bool value) { return resolved::constant(value, TypeKind::Boolean); }
 
-ExprPtr integer(int32_t value) {
-    return resolved::constant(value, TypeKind::Int);
-}
+ExprPtr integer(int32_t value) { return resolved::constant(value, TypeKind::Int); }
 
-ExprPtr is_null(ExprPtr value) {
-    return certain("($0 IS NULL)", {std::move(value)});
-}
+ExprPtr is_null(ExprPtr value) { return certain("($0 IS NULL)", {std::move(value)}); }
 
-ExprPtr is_true(ExprPtr condition) {
-    return certain("coalesce($0, false)", {std::move(condition)});
-}
+ExprPtr is_true(ExprPtr condition) { return certain("coalesce($0, false)", {std::move(condition)}); }
 
 ExprPtr negation(ExprPtr condition) {
+    if (const auto* known = condition->as<resolved::Literal>(); known != nullptr && !known->value.is_null()) {
+        return boolean(!known->value.as_bool());
+    }
+
     return native("(NOT $0)", {std::move(condition)}, TypeKind::Boolean);
 }
 
@@ -100,7 +94,8 @@ ExprPtr structure_of(Exprs fields, const Type& type) {
 }
 
 ExprPtr aggregate(std::string function, ExprPtr value, Type result) {
-    return std::make_shared<resolved::Expr>(resolved::Expr{resolved::Aggregate{std::move(function)}, {std::move(value)}, std::move(result)});
+    return std::make_shared<resolved::Expr>(
+        resolved::Expr{resolved::Aggregate{std::move(function)}, {std::move(value)}, std::move(result)});
 }
 
 std::vector<resolved::NamedValue> named_columns(const resolved::PlanPtr& plan) {

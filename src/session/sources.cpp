@@ -14,9 +14,7 @@ using resolved::DataSource;
 /// The columns that a scan adds after the table's, in order.
 enum Extra : size_t { kFile, kPosition, kRowId, kRowVersion, kExtraCount };
 
-std::string column_sql(size_t index) {
-    return fmt("c{}", index);
-}
+std::string column_sql(size_t index) { return fmt("c{}", index); }
 
 /// A version of a table, or some of its files. Its hidden columns are the location columns, then the Extras if the
 /// files are fixed.
@@ -50,6 +48,10 @@ public:
 
     std::string scan_sql(engine::Query& query, const resolved::ScanRequest& wanted) const override {
         table::ScanRequest request{.files = fixed_files_ ? *fixed_files_ : choose_files(wanted)};
+        // `count(*)` needs only the number of rows, which the log usually has.
+        if (const auto rows = wanted.columns.empty() ? table::total_live_rows(request.files) : std::nullopt) {
+            return fmt("(SELECT true AS c0 FROM range({}))", *rows);
+        }
         const size_t width = schema().size();
         for (const size_t position : wanted.columns) {
             if (position < width) {
@@ -127,7 +129,8 @@ public:
         for (const size_t position : wanted.columns) {
             items.push_back(fmt("scanned.c{} AS c{}", position, items.size()));
         }
-        return fmt("(SELECT {} FROM (FROM {}) AS scanned)", items.empty() ? "true AS c0" : join(items, ", "), sql_(query));
+        return fmt("(SELECT {} FROM (FROM {}) AS scanned)", items.empty() ? "true AS c0" : join(items, ", "),
+                   sql_(query));
     }
 
 private:

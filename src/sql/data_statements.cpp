@@ -109,6 +109,7 @@ private:
             if (form == "ON") result.replace_on = replace_condition();
         }
         result.query = inserted_rows(from);
+        if (result.replace_on && in_.accept("AS")) result.query = plan::aliased(result.query, in_.identifier());
         return finish(std::move(result));
     }
 

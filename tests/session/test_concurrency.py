@@ -45,7 +45,9 @@ def test_merges_of_one_key_insert_it_once(lake, table_format):
 
 @pytest.mark.parametrize("table_format", FORMATS)
 def test_changes_to_separate_partitions_do_not_conflict(lake, table_format):
-    lake.rows(f"CREATE TABLE t USING {table_format} PARTITIONED BY (p) AS SELECT id AS p, 0 AS n FROM range({PROCESSES});")
+    lake.rows(
+        f"CREATE TABLE t USING {table_format} PARTITIONED BY (p) AS SELECT id AS p, 0 AS n FROM range({PROCESSES});"
+    )
     assert not error_classes(at_once(lake, lambda p: f"UPDATE t SET n = n + 1 WHERE p = {p};" * 4))
     assert lake.rows("SELECT min(n), max(n) FROM t;") == [["4", "4"]]
 

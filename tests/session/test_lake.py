@@ -42,7 +42,9 @@ def test_the_warehouse_setting_chooses_the_lake(lake, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["..", "../up", "a/../../up", "/tmp/up", ".lochan", "a\\b", "x" * 300])
-@pytest.mark.parametrize("kind", ["SCHEMA {}", "TABLE {} (a INT)", "VIEW {} AS SELECT 1 AS a", "VOLUME {}", "CATALOG {}"])
+@pytest.mark.parametrize(
+    "kind", ["SCHEMA {}", "TABLE {} (a INT)", "VIEW {} AS SELECT 1 AS a", "VOLUME {}", "CATALOG {}"]
+)
 def test_no_name_leaves_the_lake(lake, tmp_path, kind, name):
     assert error_of(lake, f"CREATE {kind.format(f'`{name}`')};")["class"] == "INVALID_SCHEMA_OR_RELATION_NAME"
     assert not list(tmp_path.iterdir())

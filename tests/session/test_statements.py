@@ -131,3 +131,20 @@ def test_insert_replaces_the_rows_that_match_new_ones(lake):
         INSERT INTO t AS old REPLACE ON (old.id <=> v.id) (SELECT * FROM VALUES (2, 'p'), (NULL, 'q') AS v(id, s)) AS v;
         SELECT * FROM t ORDER BY s;
     """) == [["2", "p"], [None, "q"], ["1", "x"], ["3", "y"]]
+
+
+def test_the_condition_of_a_merge_takes_a_subquery_that_gives_one_value(lake):
+    merge = """
+        MERGE INTO t USING range(1, 5) u ON t.id = u.id AND t.id {} (SELECT min(id) + 1 FROM t)
+        WHEN NOT MATCHED THEN INSERT * WHEN NOT MATCHED BY SOURCE THEN DELETE;
+    """
+    assert lake.rows("CREATE TABLE t AS SELECT id FROM range(3);" + merge.format(">=")) == [["3", "0", "1", "2"]]
+    assert lake.answers(merge.format("IN"))[0]["error"]["class"] == "NOT_IMPLEMENTED"
+
+
+def test_a_count_of_all_rows_leaves_out_masked_ones(lake):
+    assert lake.rows("""
+        CREATE TABLE t TBLPROPERTIES ('delta.enableDeletionVectors' = 'true') AS SELECT id FROM range(10);
+        DELETE FROM t WHERE id % 4 = 0;
+        SELECT count(*) FROM t;
+    """) == [["7"]]

@@ -34,9 +34,22 @@ bool reads_any(const ExprPtr& expr, const resolved::Plan& plan) {
     });
 }
 
+/// The engine's outer joins take no subquery but one that gives a single value for all `rows`.
+bool is_subquery_of_row(const resolved::Expr& expr, const resolved::Plan& rows) {
+    const auto* subquery = expr.as<resolved::Subquery>();
+    if (subquery == nullptr) return false;
+    bool depends = subquery->kind != resolved::Subquery::Kind::Scalar;
+    resolved::for_each_node(subquery->plan, [&](const resolved::Plan& node) {
+        resolved::for_each_expression(node, [&](const ExprPtr& inner) { depends |= reads_any(inner, rows); });
+    });
+    return depends;
+}
+
 std::string describe(const std::vector<plan::MergeAction>& actions) {
     const auto one = [](const plan::MergeAction& action) {
-        const char* kind = action.kind == MergeKind::Update ? "update" : action.kind == MergeKind::Delete ? "delete" : "insert";
+        const char* kind = action.kind == MergeKind::Update   ? "update"
+                           : action.kind == MergeKind::Delete ? "delete"
+                                                              : "insert";
         Properties parts = {{"actionType", kind}};
         if (action.condition) parts["predicate"] = sql::describe(action.condition);
         return json_object(parts);
@@ -164,6 +177,12 @@ private:
 
     void join_rows(const ExprPtr& condition) {
         using resolved::JoinKind;
+        const auto depends_on_row = [&](const resolved::Expr& part) { return is_subquery_of_row(part, *both_); };
+        if ((!merge_.not_matched.empty() || !merge_.not_matched_by_source.empty()) &&
+            resolved::any_of(condition, depends_on_row)) {
+            refuse("IN, EXISTS or a correlated subquery in the ON of a MERGE with WHEN NOT MATCHED",
+                   merge_.condition->span);
+        }
         if (only_inserts()) {
             plan_.rows = resolved::join_plans(source_, plan_.scan.plan, {JoinKind::Anti, condition});
             return;
@@ -197,13 +216,17 @@ private:
 
     void add_clause(Destination& destination, Side side, const ExprPtr& applies, const plan::MergeAction& action) {
         const PlanPtr& scope = side == Side::Matched ? both_ : side == Side::NotMatched ? source_ : target_;
-        Clause clause{action.kind == MergeKind::Update ? Action::Update : action.kind == MergeKind::Delete ? Action::Delete : Action::Insert, applies};
+        Clause clause{action.kind == MergeKind::Update   ? Action::Update
+                      : action.kind == MergeKind::Delete ? Action::Delete
+                                                         : Action::Insert,
+                      applies};
         if (action.condition) {
             // Not AND, which may also try the condition on rows that this side does not have.
             clause.condition =
                 first_of({{applies, resolve_choice(execution_, bound(action.condition), scope)}}, boolean(false));
         }
-        Assignments assignments(destination, action.kind == MergeKind::Insert ? Exprs() : resolved::columns(plan_.scan.plan->output));
+        Assignments assignments(
+            destination, action.kind == MergeKind::Insert ? Exprs() : resolved::columns(plan_.scan.plan->output));
         if (action.star) assign_all(assignments, destination, action);
         for (const plan::Assignment& each : action.assignments) {
             const auto path = find_assigned(destination.schema(), qualifier_, each.column);
@@ -228,7 +251,8 @@ private:
         for (const auto& action : merge_.matched) add_clause(destination, Side::Matched, matched, action);
         plan_.clauses.push_back({Action::Keep, matched});
         sides_.push_back(Side::Matched);
-        plan_.allows_repeats = merge_.matched.empty() || (merge_.matched.front().kind == MergeKind::Delete && !merge_.matched.front().condition);
+        plan_.allows_repeats = merge_.matched.empty() ||
+                               (merge_.matched.front().kind == MergeKind::Delete && !merge_.matched.front().condition);
     }
 
     int64_t count(const ChangeCounts& counts, Action action, std::optional<Side> side = {}) const {
@@ -260,10 +284,8 @@ private:
                  {"numTargetRowsDeleted", count(counts, Action::Delete)},
                  {"numTargetRowsMatchedUpdated", count(counts, Action::Update, Side::Matched)},
                  {"numTargetRowsMatchedDeleted", count(counts, Action::Delete, Side::Matched)},
-                 {"numTargetRowsNotMatchedBySourceUpdated",
-                  count(counts, Action::Update, Side::NotMatchedBySource)},
-                 {"numTargetRowsNotMatchedBySourceDeleted",
-                  count(counts, Action::Delete, Side::NotMatchedBySource)},
+                 {"numTargetRowsNotMatchedBySourceUpdated", count(counts, Action::Update, Side::NotMatchedBySource)},
+                 {"numTargetRowsNotMatchedBySourceDeleted", count(counts, Action::Delete, Side::NotMatchedBySource)},
                  {"numTargetFilesAdded", totals.added_files},
                  {"numTargetBytesAdded", totals.added_bytes},
                  {"numTargetFilesRemoved", totals.removed_files},

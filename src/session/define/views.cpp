@@ -17,6 +17,7 @@ namespace {
 using plan::CreateMode;
 using Scope = plan::CreateView::Scope;
 
+constexpr std::string_view kInView = "In the view";
 constexpr const char* kSchemaMode = "schemaMode";
 
 Registry<TemporaryView>& registry_for(Execution& execution, const Name& name) {
@@ -108,7 +109,8 @@ void require_named_columns(const plan::CreateView& create, const Name& name) {
             const functions::Function* function = functions::find_function(call->name.back());
             if (function != nullptr && function->kind == functions::Kind::Generator) continue;
             fail_at(item->span, "CREATE_PERMANENT_VIEW_WITHOUT_ALIAS",
-                    "Each column of the permanent view {} needs a name. Give this one a name with AS.", quote_name(name));
+                    "Each column of the permanent view {} needs a name. Give this one a name with AS.",
+                    quote_name(name));
         }
     }
 }
@@ -127,8 +129,9 @@ void create_permanent_view(Execution& execution, const plan::CreateView& create)
         fail("INVALID_TEMP_OBJ_REFERENCE",
              "The permanent view {} cannot use {}, which ends with the session. Make the view temporary too.",
              quote_name(name),
-             !used.views.empty() ? "the temporary view " + used.views.begin()->first
-             : execution.used_variable() ? "a variable" : "a temporary function");
+             !used.views.empty()         ? "the temporary view " + used.views.begin()->first
+             : execution.used_variable() ? "a variable"
+                                         : "a temporary function");
     }
     require_named_columns(create, name);
     catalog::Entry entry = describe_view(execution, create, *query);
@@ -157,8 +160,10 @@ resolved::PlanPtr analyze_view(Execution& execution, const Object& view) {
         query = execution.analyze(view.temporary ? *view.temporary->query
                                                  : *sql::parse_query(view.entry.text, execution.parse_options()));
     } catch (const Error& error) {
+        if (error.message().starts_with(kInView)) throw;
         // A temporary view's spans count in a statement that has gone.
-        Error in_view(error.error_class(), error.message(), view.temporary ? Span() : error.span());
+        Error in_view(error.error_class(), fmt("{} {}: {}", kInView, quote_name(view.name), error.message()),
+                      view.temporary ? Span() : error.span());
         if (!view.temporary) in_view.show_in(view.entry.text);
         throw std::move(in_view);
     }
@@ -187,13 +192,15 @@ void refresh_view(Execution& execution, const Object& view) {
 }
 
 bool drop_temporary_view(Execution& execution, const Name& name) {
-    const bool may_be_temporary = name.size() == 1 || (name.size() == 2 && equals_ignore_case(name[0], kGlobalViewSchema));
+    const bool may_be_temporary =
+        name.size() == 1 || (name.size() == 2 && equals_ignore_case(name[0], kGlobalViewSchema));
     return may_be_temporary && registry_for(execution, name).erase(name.back());
 }
 
 void rename_temporary_view(Execution& execution, const Object& view, const Name& new_name) {
     if (new_name.size() > view.name.size()) {
-        fail("TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS", "A temporary view has no schema, but {} names one.", quote_name(new_name));
+        fail("TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS", "A temporary view has no schema, but {} names one.",
+             quote_name(new_name));
     }
     if (!registry_for(execution, view.name).put(new_name.back(), view.temporary, false)) fail_exists(new_name);
     drop_temporary_view(execution, view.name);
