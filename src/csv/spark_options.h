@@ -26,7 +26,7 @@ struct SparkOptions : records::ReadOptions {
     bool enforces_schema;
     bool prefers_date;
     bool infers_ntz;
-    /// Whether only the columns that a query uses can make a record bad.
+    /// Whether a query that leaves out columns accepts any number of fields.
     bool prunes_columns;
     std::string null_text;
     std::string empty_text;

@@ -187,13 +187,14 @@ private:
         return layout;
     }
 
-    /// Spark does not see faults in the columns that a query leaves out, nor then a wrong number of fields.
+    /// Spark does not see faults in the columns that a query leaves out, nor with pruning a wrong number of fields.
     void prune(csv::Layout& layout) const {
         const auto is_unused = [](const csv::Column& column) { return !column.output; };
         const bool faults_show = options_.mode != ParseMode::Permissive || layout.corrupt_output;
         const bool only_faults_show = layout.corrupt_output && std::ranges::all_of(layout.columns, is_unused);
-        if (faults_show && (!options_.prunes_columns || only_faults_show)) return;
-        if (std::erase_if(layout.columns, is_unused) != 0 || !faults_show) layout.width.reset();
+        if (only_faults_show) return;
+        const bool is_pruned = std::erase_if(layout.columns, is_unused) != 0 && options_.prunes_columns;
+        if (is_pruned || !faults_show) layout.width.reset();
     }
 
     void check_header(const std::string& path, const std::vector<std::string>& header,

@@ -61,7 +61,8 @@ size_t filled_fields(const csv::OwnedRecord& record) {
 /// The commonest number of fields, and how many records have it.
 std::pair<size_t, size_t> usual_width(Records records) {
     std::map<size_t, size_t> counts;
-    for (const csv::OwnedRecord& record : records) counts[record.fields.size()] += record.fault == csv::QuoteFault::None;
+    for (const csv::OwnedRecord& record : records)
+        counts[record.fields.size()] += record.fault == csv::QuoteFault::None;
     std::pair<size_t, size_t> usual{1, 0};
     for (const auto& entry : counts) {
         if (entry.second >= usual.second) usual = entry;
@@ -75,7 +76,10 @@ std::string find_delimiter(std::string_view text) {
     size_t best_count = 0;
     for (const char* delimiter : {"\t", ";", "|", ","}) {
         std::vector<csv::OwnedRecord> records = sample(text, {.delimiter = delimiter, .trim_leading = true});
-        std::erase_if(records, [](const csv::OwnedRecord& record) { return record.fields.size() == 1; });
+        const size_t undivided =
+            std::erase_if(records, [](const csv::OwnedRecord& record) { return record.fields.size() == 1; });
+        // Apart from titles, that is a file of one column, in which this character occurs now and then.
+        if (undivided > 3 * records.size()) continue;
         const size_t count = usual_width(records).second;
         if (count > best_count) std::tie(best, best_count) = std::pair(delimiter, count);
     }
@@ -184,10 +188,11 @@ size_t find_first_record(Records records, const FileFlags& flags, const Schema& 
     const HeaderTest test(records);
     const size_t first = flags.skip_lines ? 0 : find_table_start(records, test);
     if (!flags.has_header && test.is_data(records[first])) {
-        fail("AMBIGUOUS_FILE.HEADER",
-             "It seems to have no header: line {} looks like a record, {}. If it is one, pass --no-header, and name the "
-             "columns with --schema if you wish. If it does name the columns, pass --header.",
-             records[first].line, records::excerpt(records[first].raw));
+        fail(
+            "AMBIGUOUS_FILE.HEADER",
+            "It seems to have no header: line {} looks like a record, {}. If it is one, pass --no-header, and name the "
+            "columns with --schema if you wish. If it does name the columns, pass --header.",
+            records[first].line, records::excerpt(records[first].raw));
     }
     return first;
 }
@@ -203,7 +208,8 @@ std::vector<std::string> header_names(Records records) {
 
     std::vector<std::string> names;
     for (const std::string& field : written) {
-        const std::string base = trim_spaces(field).empty() ? fmt("_c{}", names.size()) : std::string(trim_spaces(field));
+        const std::string base =
+            trim_spaces(field).empty() ? fmt("_c{}", names.size()) : std::string(trim_spaces(field));
         std::string name = base;
         const auto is_taken = [&](const std::string& other) { return equals_ignore_case(other, name); };
         for (int use = 2; std::ranges::any_of(names, is_taken); ++use) name = fmt("{}_{}", base, use);
@@ -243,7 +249,8 @@ FileShape find_shape(records::Input& input, const FileFlags& flags, const Schema
         if (!delimiter) delimiter = hint.substr(4);
         skipped = std::max<uint64_t>(skipped, 1);
     }
-    for (size_t length = kSampleBytes; text.size() == length && records::count_lines(text) < skipped + kSampleRecords;) {
+    for (size_t length = kSampleBytes;
+         text.size() == length && records::count_lines(text) < skipped + kSampleRecords;) {
         if (length > csv::kLongestRecord + skipped * kSampleBytes) break;
         text = input.peek(length *= 2);
     }
@@ -266,8 +273,9 @@ FileShape find_shape(records::Input& input, const FileFlags& flags, const Schema
     }
     if (!is_valid_utf8(text.substr(0, table[0].end_offset))) csv::fail_not_utf8(text, skipped + 1);
     if (table[0].fault != csv::QuoteFault::None) {
-        fail("AMBIGUOUS_FILE.HEADER", "The quotes of the header on line {} do not pair up: {}. Mend it, or pass --delimiter.",
-             table[0].line, records::excerpt(table[0].raw));
+        fail("AMBIGUOUS_FILE.HEADER",
+             "The quotes of the header on line {} do not pair up: {}. Mend it, or pass --delimiter.", table[0].line,
+             records::excerpt(table[0].raw));
     }
     if (first != 0) {
         const std::string start = records::excerpt(records[0].raw);

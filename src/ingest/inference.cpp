@@ -131,6 +131,7 @@ private:
 
     Type decide_numbers() const {
         constexpr int kLongDigits = 18;
+        constexpr int kSerialDateDigits = 5;
         constexpr int kMoneyScale = 2;
         /// More decimals than these are the noise of binary fractions, or measurements.
         constexpr int kLargestScale = 9;
@@ -149,6 +150,11 @@ private:
 
         // Data frames write whole numbers as 12.0 in a column that has gaps.
         const bool is_whole = units.empty() && numbers.needed_scale == 0 && numbers.scale <= 1;
+        if (is_whole && numbers.whole_digits == kSerialDateDigits &&
+            ascii_lower(name_).find("date") != std::string::npos) {
+            say("may hold a spreadsheet's serial dates, which stay numbers: date_add(DATE '1899-12-30', int(n)) is the "
+                "date.");
+        }
         if (is_whole && numbers.whole_digits <= kLongDigits) return with_null_words(TypeKind::Long);
         const int scale = is_whole ? 0 : std::max(numbers.scale, kMoneyScale);
         if (numbers.whole_digits + scale > kMaxDecimalPrecision) {
@@ -177,7 +183,8 @@ Schema infer_schema(std::span<const InputFile> files, const FileFlags& flags, co
             const std::string& name = file.shape.names[position];
             auto column = match_name(earlier, name);
             if (!column || match_name(file.shape.names, earlier[*column]) != position) {
-                if (!earlier.empty()) note(fmt("{} has a column {} that the files before it lack.", file.entry.path, quote_name(name)));
+                if (!earlier.empty())
+                    note(fmt("{} has a column {} that the files before it lack.", file.entry.path, quote_name(name)));
                 column = names.size();
                 names.push_back(name);
                 columns.emplace_back(name, note);

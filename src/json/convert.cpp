@@ -31,6 +31,13 @@ std::optional<Value> decode_base64(std::string_view text) {
     return length % 4 == 0 ? std::optional<Value>(std::move(bytes)) : std::nullopt;
 }
 
+/// Spark takes an unsigned byte too, and wraps it around.
+std::optional<Value> to_byte(std::string_view digits) {
+    const auto value = functions::parse_integer(digits);
+    if (!value || *value < INT8_MIN || *value > UINT8_MAX) return std::nullopt;
+    return int64_t{static_cast<int8_t>(*value)};
+}
+
 /// Spark reads a whole number as seconds since 1970.
 std::optional<Value> seconds_to_timestamp(std::string_view digits) {
     const auto seconds = functions::parse_integer(digits);
@@ -48,8 +55,8 @@ double to_double(std::string_view number) {
 
 void require_readable(const Type& type) {
     if (type.is(TypeKind::Map) && !type.key().is(TypeKind::String)) {
-        fail("DATATYPE_MISMATCH.INVALID_JSON_MAP_KEY_TYPE", "The keys of a JSON object are strings, so {} cannot be read.",
-             type.to_sql());
+        fail("DATATYPE_MISMATCH.INVALID_JSON_MAP_KEY_TYPE",
+             "The keys of a JSON object are strings, so {} cannot be read.", type.to_sql());
     }
     for (const Field& child : type.children()) require_readable(child.type);
 }
@@ -91,7 +98,7 @@ std::optional<Value> Converter::to_scalar(const Node& node, const Type& type) co
         case TypeKind::Boolean:
             if (node.is(Kind::True) || node.is(Kind::False)) return Value(node.is(Kind::True));
             return std::nullopt;
-        case TypeKind::Byte:
+        case TypeKind::Byte: return node.is(Kind::Integer) ? to_byte(node.text) : std::nullopt;
         case TypeKind::Short:
         case TypeKind::Int:
         case TypeKind::Long: return node.is(Kind::Integer) ? functions::parse_value(node.text, type, {}) : std::nullopt;

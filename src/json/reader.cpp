@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <deque>
+#include <span>
+#include <utility>
 
 #include "base/error.h"
 #include "json/convert.h"
@@ -12,6 +14,7 @@ namespace lochan::json {
 namespace {
 
 using records::ParseMode;
+using Objects = std::span<const Node* const>;
 
 /// A block's lines, and the first of its records that FAILFAST stops at.
 struct Progress {
@@ -57,25 +60,27 @@ private:
     uint64_t line_ = 1;
 };
 
-/// Calls `on_object` with each object that is a row, and `on_bad` once for a record that is anything else.
-/// Both get the record's text.
-template <class OnObject, class OnBad>
-void for_each_record(const records::Block& block, const SparkOptions& options, Progress& progress, OnObject on_object,
+/// Calls `on_good` with the text and the rows of each record that is an object or an array of them, and `on_bad` with
+/// the text and the fault of any other.
+template <class OnGood, class OnBad>
+void for_each_record(const records::Block& block, const SparkOptions& options, Progress& progress, OnGood on_good,
                      OnBad on_bad) {
     Document document(options.leniency);
+    std::vector<const Node*> objects;
     const auto visit = [&](std::string_view raw) {
         const Node* root = document.parse(raw);
-        if (root == nullptr) {
-            if (!document.error().empty()) on_bad(raw, document.error());
-        } else if (root->is(Kind::Object)) {
-            on_object(raw, *root);
+        objects.clear();
+        if (root != nullptr && root->is(Kind::Array)) {
+            for (const Node& element : *root) objects.push_back(&element);
+        } else if (root != nullptr) {
+            objects.push_back(root);
+        }
+        if (!document.error().empty()) {
+            on_bad(raw, document.error());
+        } else if (std::ranges::all_of(objects, [](const Node* node) { return node->is(Kind::Object); })) {
+            on_good(raw, Objects(objects));
         } else {
-            bool has_only_objects = root->is(Kind::Array);
-            for (const Node& element : *root) has_only_objects = has_only_objects && element.is(Kind::Object);
-            if (!has_only_objects) on_bad(raw, "it is not an object or an array of objects");
-            if (has_only_objects) {
-                for (const Node& element : *root) on_object(raw, element);
-            }
+            on_bad(raw, "it is not an object or an array of objects");
         }
         ++progress.lines;
     };
@@ -97,11 +102,8 @@ public:
 
     Converted run() {
         for_each_record(
-            block_, layout_.options, result_, [&](std::string_view raw, const Node& object) { add(raw, object); },
-            [&](std::string_view raw, std::string_view reason) {
-                converter_.fault = reason;
-                add(raw, Node{});
-            });
+            block_, layout_.options, result_, [&](std::string_view raw, Objects objects) { add_record(raw, objects); },
+            [&](std::string_view raw, std::string_view reason) { add(raw, Node{}, reason); });
         for (engine::Chunk& chunk : result_.chunks) layout_.output.fill_constants(chunk);
         return std::move(result_);
     }
@@ -113,16 +115,31 @@ private:
         Value value;
     };
 
-    void add(std::string_view raw, const Node& object) {
+    /// A fault in one element of an array makes all of its rows bad.
+    void add_record(std::string_view raw, Objects objects) {
+        std::string fault;
+        if (objects.size() > 1 && (layout_.corrupt_output || layout_.options.mode == ParseMode::DropMalformed)) {
+            for (size_t i = 0; i < objects.size() && fault.empty(); ++i) fault = read_cells(*objects[i]);
+        }
+        for (const Node* object : objects) add(raw, *object, fault);
+    }
+
+    void add(std::string_view raw, const Node& object, std::string_view known_fault) {
+        const std::string own_fault = read_cells(object);
+        const std::string_view fault = known_fault.empty() ? own_fault : known_fault;
+        if (!fault.empty() && layout_.options.mode == ParseMode::FailFast) note_failure(result_, raw, fault);
+        if (fault.empty() || layout_.options.mode == ParseMode::Permissive) append_row(fault.empty() ? "" : raw);
+    }
+
+    /// Gives the first fault, if there is one.
+    std::string read_cells(const Node& object) {
+        std::ranges::fill(cells_, Cell{});
         size_t hint = 0;
         for (const Node& member : object) {
             const auto index = find_member(layout_.fields, member.key, hint);
             if (index) take(member, layout_.fields[*index].type, cells_[*index]);
         }
-        const std::string fault = std::exchange(converter_.fault, {});
-        if (!fault.empty() && layout_.options.mode == ParseMode::FailFast) note_failure(result_, raw, fault);
-        if (fault.empty() || layout_.options.mode == ParseMode::Permissive) append_row(fault.empty() ? "" : raw);
-        std::ranges::fill(cells_, Cell{});
+        return std::exchange(converter_.fault, {});
     }
 
     void take(const Node& member, const Type& type, Cell& cell) {
@@ -195,7 +212,10 @@ struct Inferred : Progress {
 Inferred infer_block(const records::Block& block, const SparkOptions& options) {
     Inferred result;
     for_each_record(
-        block, options, result, [&](std::string_view, const Node& object) { result.shape.add(object, options); },
+        block, options, result,
+        [&](std::string_view, Objects objects) {
+            for (const Node* object : objects) result.shape.add(*object, options);
+        },
         [&](std::string_view raw, std::string_view reason) {
             if (options.mode == ParseMode::Permissive) result.shape.add_string_field(options.corrupt_column);
             if (options.mode == ParseMode::FailFast) records::fail_malformed(raw, reason);

@@ -14,7 +14,12 @@ def test_read_files_follows_the_standard_and_matches_by_name(lake, tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "warning"),
-    [('a,b\n1,"x ""y"""\n', "escape"), ('a,b\n1,"x\ny"\n', "multiLine"), ("b,a\n1,2\n", "another order"), ("a,b\n1,2\n", "")],
+    [
+        ('a,b\n1,"x ""y"""\n', "escape"),
+        ('a,b\n1,"x\ny"\n', "multiLine"),
+        ("b,a\n1,2\n", "another order"),
+        ("a,b\n1,2\n", ""),
+    ],
 )
 def test_warns_where_sparks_defaults_misread(lake, tmp_path, text, warning):
     (tmp_path / "a.csv").write_text(text)
@@ -39,3 +44,21 @@ def test_an_overwrite_does_not_follow_links(lake, tmp_path):
     (tmp_path / "out/link").symlink_to(tmp_path / "elsewhere")
     lake.rows(f"INSERT OVERWRITE DIRECTORY '{tmp_path}/out' USING csv SELECT 2;")
     assert (tmp_path / "elsewhere/keep.csv").exists()
+
+
+@pytest.mark.parametrize("file_format", ["csv", "parquet"])
+def test_overwrites_one_partition(lake, file_format):
+    rows = lake.rows(
+        f"CREATE TABLE t (id INT, k STRING, n INT) USING {file_format} PARTITIONED BY (k, n);\n"
+        "INSERT INTO t VALUES (1, 'a', 1), (2, 'a', 2), (3, 'ab', 1);\n"
+        "INSERT OVERWRITE t PARTITION (k = 'a') VALUES (4, 2);\n"
+        "SELECT * FROM t ORDER BY id;"
+    )
+    assert rows == [["3", "ab", "1"], ["4", "a", "2"]]
+
+
+def test_many_small_files_keep_their_rows_in_order(lake, tmp_path):
+    for n in range(10, 50):
+        (tmp_path / f"{n}.json").write_text(f'{{"n": {n}}}\n{{"n": -{n}}}\n')
+    rows = lake.rows(f"SELECT n FROM json.`{tmp_path}/*.json`;")
+    assert rows == [[str(sign * n)] for n in range(10, 50) for sign in (1, -1)]

@@ -6,7 +6,11 @@ import pytest
 
 CLEAN = 'id,day,item,amount\n1,2026-01-31,"café, large",1234.50\n2,2026-02-01,pen,-0.75\n3,2026-02-03,ink,\n'
 TYPES = {"id": "bigint", "day": "date", "item": "string", "amount": "decimal(18,2)"}
-ROWS = [["1", "2026-01-31", "café, large", "1234.50"], ["2", "2026-02-01", "pen", "-0.75"], ["3", "2026-02-03", "ink", None]]
+ROWS = [
+    ["1", "2026-01-31", "café, large", "1234.50"],
+    ["2", "2026-02-01", "pen", "-0.75"],
+    ["3", "2026-02-03", "ink", None],
+]
 
 
 def delimited(delimiter):
@@ -109,3 +113,7 @@ def test_does_not_drop_a_new_column_unasked(ingest):
 
 def test_fails_on_a_cut_gzip_file(ingest):
     assert "cut short" in ingest.refusal(ingest.write(gzip.compress(CLEAN.encode())[:-12]))
+
+
+def test_one_column_with_a_stray_semicolon(ingest):
+    assert ingest.load(ingest.write("note\na\nb; c\nd\ne\n")) == (4, 0)

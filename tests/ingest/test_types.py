@@ -35,6 +35,11 @@ def test_infers(ingest, values, expected, note):
     assert expected != "string" or [row[1] for row in rows] == values
 
 
+def test_points_out_serial_dates(ingest):
+    ingest.load(ingest.write("order_date\n46053\n"))
+    assert "serial dates" in ingest.notes
+
+
 def test_quarantines_rare_impossible_dates(ingest):
     path = ingest.write("id,day\n" + "1,2026-01-31\n" * 100 + "2,2026-02-30\n")
     assert ingest.load(path) == (100, 1)
@@ -49,7 +54,9 @@ def test_a_value_far_into_the_file_counts(ingest):
 
 
 def test_quarantine_has_the_first_line_and_the_text(ingest):
-    path = ingest.write('id,note\n1,"two\nlines"\nx,"bad\r\nid"\n\n3\n4,"open\n5,"a ""b"""\n6,"c"d\n,none\n7,toolong!!!!\n')
+    path = ingest.write(
+        'id,note\n1,"two\nlines"\nx,"bad\r\nid"\n\n3\n4,"open\n5,"a ""b"""\n6,"c"d\n,none\n7,toolong!!!!\n'
+    )
     assert ingest.load(path, "--schema", "id INT NOT NULL, note VARCHAR(10)") == (2, 6)
     assert ingest.table()[1] == [["1", "two\nlines"], ["5", 'a "b"']]
     assert ingest.quarantine() == [

@@ -41,8 +41,11 @@ Type schema_argument(const functions::Call& call, size_t index) {
     try {
         type = sql::parse_type_or_schema(text->as_string());
     } catch (const Error& error) {
-        // Its span is in the schema's text, not in the statement's.
-        fail(error.error_class(), "In the schema {}: {}", records::excerpt(text->as_string()), error.message());
+        // Its span is in the schema's text, not in the statement's. Spark reports why the text is not a single type.
+        const bool is_one_word = trim(text->as_string()).find(' ') == std::string_view::npos;
+        const bool is_type = is_one_word || text->as_string().find('<') < text->as_string().find(' ');
+        fail(is_type ? error.error_class() : "PARSE_SYNTAX_ERROR", "In the schema {}: {}",
+             records::excerpt(text->as_string()), error.message());
     }
     return as_read({.type = type}).type;
 }

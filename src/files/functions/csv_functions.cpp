@@ -30,7 +30,8 @@ public:
     RecordParser(const Schema& fields, csv::SparkOptions options)
         : options_(std::move(options)), corrupt_(records::find_corrupt_column(fields, options_.corrupt_column)) {
         for (size_t i = 0; i < fields.size(); ++i) {
-            if (fields[i].type.is_nested()) fail("UNSUPPORTED_DATATYPE", "CSV cannot hold {}.", fields[i].type.to_sql());
+            if (fields[i].type.is_nested())
+                fail("UNSUPPORTED_DATATYPE", "CSV cannot hold {}.", fields[i].type.to_sql());
             if (i != corrupt_) spellings_.push_back(options_.spelling_of(fields[i]));
         }
     }
@@ -48,7 +49,9 @@ public:
             if (is_bad && options_.mode == records::ParseMode::FailFast) {
                 records::fail_malformed(text, "its fields do not fit the schema");
             }
-            if (corrupt_) values.insert(values.begin() + static_cast<ptrdiff_t>(*corrupt_), is_bad ? text : Value());
+            if (corrupt_)
+                values.insert(values.begin() + static_cast<ptrdiff_t>(*corrupt_),
+                              is_bad && !text.empty() ? text : Value());
             return Value::list(std::move(values));
         });
     }
@@ -67,7 +70,8 @@ ExprPtr bind_from_csv(Call& call) {
     const csv::SparkOptions options = options_of(call, 2);
     require_row_keeping_mode(call, options.mode);
     call.coerce(0, TypeKind::String);
-    const ExprPtr parsed = over_first_argument(call, engine::for_each_row(RecordParser(type.children(), options)), type);
+    const ExprPtr parsed =
+        over_first_argument(call, engine::for_each_row(RecordParser(type.children(), options)), type);
     return resolved::with_nullable(parsed, call[0]->nullable);
 }
 

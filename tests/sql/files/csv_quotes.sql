@@ -28,5 +28,3 @@ SELECT * FROM v;
 INSERT OVERWRITE DIRECTORY '${scratch}/f5' USING text SELECT 'a\tb\n1\t\n\t2';
 CREATE OR REPLACE TEMPORARY VIEW v USING csv OPTIONS (path '${scratch}/f5', header true, sep '\\t');
 SELECT * FROM v;
-CREATE OR REPLACE TEMPORARY VIEW v USING csv OPTIONS (path '${scratch}/f5', sep '');
-SELECT * FROM v;

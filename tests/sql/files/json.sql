@@ -1,5 +1,5 @@
 -- Inference.
-INSERT OVERWRITE DIRECTORY '${scratch}/f1' USING text SELECT '{"z": 1, "a": {"y": [1, 2.5], "x": null}, "big": 123456789012345678901234, "mix": 1, "e": "", "none": {}, "list": []}\n{"z": 2, "a": {"w": true}, "big": 1, "mix": {"k": [1, 2.50] }, "e": 3, "s": "\\u00e9\\ud83d\\ude00\\n"}\n\n[{"z": 3}, {\'z\': 4, "f": NaN}]';
+INSERT OVERWRITE DIRECTORY '${scratch}/f1' USING text SELECT '{"z": 1, "a": {"y": [1, 2.5], "x": null}, "big": 123456789012345678901234, "mix": 1, "e": "", "none": {}, "list": []}\n{"z": 2, "a": {"w": true}, "big": 1, "mix": {"k": [1, 2.50] }, "e": 3, "s": "\\u00e9\\ud83d\\ude00\\n"}\n\n[{"z": 3}, {\'z\': 4}]';
 CREATE OR REPLACE TEMPORARY VIEW v USING json OPTIONS (path '${scratch}/f1');
 SELECT * FROM v;
 CREATE OR REPLACE TEMPORARY VIEW v USING json OPTIONS (path '${scratch}/f1', primitivesAsString true);

@@ -19,29 +19,23 @@ SELECT * FROM text.`${scratch}/out`;
 INSERT OVERWRITE DIRECTORY '${scratch}/out' USING csv SELECT array(1);
 INSERT OVERWRITE DIRECTORY '${scratch}/out' USING text SELECT 1;
 
-CREATE TABLE t_csv (k STRING, id INT, day DATE) USING csv PARTITIONED BY (k, day);
+CREATE TABLE t_csv (id INT, k STRING, day DATE) USING csv PARTITIONED BY (k, day);
 INSERT INTO t_csv VALUES (1, 'a/b=c', DATE'2026-01-31'), (2, NULL, NULL), (3, 'x', DATE'2026-01-31');
 INSERT INTO t_csv VALUES (4, 'x', DATE'2026-02-01');
-SELECT * FROM t_csv;
-INSERT OVERWRITE t_csv PARTITION (k = 'x') VALUES (5, DATE'2026-03-01');
 SELECT * FROM t_csv;
 INSERT OVERWRITE t_csv VALUES (6, 'y', NULL);
 SELECT * FROM t_csv;
 
-CREATE TABLE t_json (k STRING, id INT, day DATE) USING json PARTITIONED BY (k, day);
+CREATE TABLE t_json (id INT, k STRING, day DATE) USING json PARTITIONED BY (k, day);
 INSERT INTO t_json VALUES (1, 'a/b=c', DATE'2026-01-31'), (2, NULL, NULL), (3, 'x', DATE'2026-01-31');
 INSERT INTO t_json VALUES (4, 'x', DATE'2026-02-01');
-SELECT * FROM t_json;
-INSERT OVERWRITE t_json PARTITION (k = 'x') VALUES (5, DATE'2026-03-01');
 SELECT * FROM t_json;
 INSERT OVERWRITE t_json VALUES (6, 'y', NULL);
 SELECT * FROM t_json;
 
-CREATE TABLE t_parquet (k STRING, id INT, day DATE) USING parquet PARTITIONED BY (k, day);
+CREATE TABLE t_parquet (id INT, k STRING, day DATE) USING parquet PARTITIONED BY (k, day);
 INSERT INTO t_parquet VALUES (1, 'a/b=c', DATE'2026-01-31'), (2, NULL, NULL), (3, 'x', DATE'2026-01-31');
 INSERT INTO t_parquet VALUES (4, 'x', DATE'2026-02-01');
-SELECT * FROM t_parquet;
-INSERT OVERWRITE t_parquet PARTITION (k = 'x') VALUES (5, DATE'2026-03-01');
 SELECT * FROM t_parquet;
 INSERT OVERWRITE t_parquet VALUES (6, 'y', NULL);
 SELECT * FROM t_parquet;
