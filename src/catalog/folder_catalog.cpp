@@ -239,7 +239,7 @@ private:
 
     /// Lochan makes folders in lower case, but another engine may not have.
     std::string child_path(const std::string& parent, const std::string& name) const {
-        const std::string exact = parent + "/" + name;
+        std::string exact = parent + "/" + name;
         const std::string lower = parent + "/" + ascii_lower(name);
         if (folder_.is_warehouse || exact == lower) return exact;
         return !storage_.stat(lower) && storage_.stat(exact) ? exact : lower;

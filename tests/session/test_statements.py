@@ -17,7 +17,9 @@ def test_a_file_in_which_no_value_changes_is_not_rewritten(lake):
     first = data_files(lake)
     lake.rows("INSERT INTO t VALUES (3, 'c'), (4, 'd');")
     second = data_files(lake) - first
-    merge = "MERGE INTO t USING (SELECT id, if(id = 4, 'x', s) AS s FROM t) u ON t.id = u.id WHEN MATCHED THEN UPDATE SET *;"
+    merge = """
+        MERGE INTO t USING (SELECT id, if(id = 4, 'x', s) AS s FROM t) u ON t.id = u.id WHEN MATCHED THEN UPDATE SET *;
+    """
     assert lake.rows(merge) == [["4", "4", "0", "0"]]
     assert first < data_files(lake) and not second & data_files(lake)
     assert last_metrics(lake)["numTargetRowsCopied"] == "1"
@@ -62,7 +64,10 @@ def test_conditions_and_values_may_hold_subqueries(lake):
 
 
 def test_a_star_in_merge_needs_every_column(lake):
-    script = "CREATE TABLE t (a INT, b INT); MERGE INTO t USING (SELECT 1 AS a) u ON t.a = u.a WHEN MATCHED THEN UPDATE SET *;"
+    script = """
+        CREATE TABLE t (a INT, b INT);
+        MERGE INTO t USING (SELECT 1 AS a) u ON t.a = u.a WHEN MATCHED THEN UPDATE SET *;
+    """
     assert lake.answers(script)[-1]["error"]["class"] == "DELTA_MERGE_UNRESOLVED_EXPRESSION"
 
 
@@ -107,8 +112,8 @@ def test_execute_immediate_binds_its_arguments(lake):
 
 def test_show_create_table_makes_the_same_table(lake):
     lake.rows("""
-        CREATE TABLE t (`a b` INT NOT NULL COMMENT 'it\\'s', s STRUCT<x: DECIMAL(4, 1)>, d INT GENERATED ALWAYS AS (`a b` * 2),
-                        p VARCHAR(3), CONSTRAINT c CHECK (d > 0))
+        CREATE TABLE t (`a b` INT NOT NULL COMMENT 'it\\'s', s STRUCT<x: DECIMAL(4, 1)>,
+                        d INT GENERATED ALWAYS AS (`a b` * 2), p VARCHAR(3), CONSTRAINT c CHECK (d > 0))
         PARTITIONED BY (p) COMMENT 'all' TBLPROPERTIES ('delta.columnMapping.mode' = 'name');
     """)
     [[text]] = lake.rows("SHOW CREATE TABLE t;")

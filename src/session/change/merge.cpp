@@ -34,7 +34,7 @@ bool reads_any(const ExprPtr& expr, const resolved::Plan& plan) {
     });
 }
 
-/// The engine's outer joins take no subquery but one that gives a single value for all `rows`.
+/// False for a subquery that gives a single value for all `rows`.
 bool is_subquery_of_row(const resolved::Expr& expr, const resolved::Plan& rows) {
     const auto* subquery = expr.as<resolved::Subquery>();
     if (subquery == nullptr) return false;
@@ -83,7 +83,7 @@ public:
         const auto width = static_cast<ptrdiff_t>(table_.snapshot->schema().size());
         target_ = resolved::with_output(plan_.scan.plan, {all.begin(), all.begin() + width}, plan_.scan.plan->hidden);
         both_ = resolved::join_plans(target_, source_, {});
-        const ExprPtr condition = resolve_choice(execution_, bound(merge_.condition), both_);
+        const ExprPtr condition = with_values(resolve_choice(execution_, bound(merge_.condition), both_));
 
         choose_files(condition);
         join_rows(condition);
@@ -112,6 +112,14 @@ private:
 
     plan::ExprPtr bound(const plan::ExprPtr& expr) const {
         return bind_frames(execution_, expr, merge_.target.plan_ids, target_, source_);
+    }
+
+    /// Computes each subquery that gives a single value: an outer join takes none, and its value may skip files.
+    ExprPtr with_values(const ExprPtr& condition) const {
+        return resolved::rewrite(condition, [&](const ExprPtr& part) -> ExprPtr {
+            if (part->as<resolved::Subquery>() == nullptr || is_subquery_of_row(*part, *both_)) return nullptr;
+            return resolved::constant(execution_.context().evaluate(part), part->type);
+        });
     }
 
     /// Adds the source's columns that a clause writes and the table lacks. False if there are none.

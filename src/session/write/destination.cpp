@@ -20,7 +20,8 @@ using resolved::PlanPtr;
 int64_t identity_value(const table::IdentityColumn& identity, int64_t count) {
     const Int128 first = identity.high_water_mark ? Int128{*identity.high_water_mark} + identity.step : identity.start;
     const Int128 value = first + Int128{count} * identity.step;
-    if (value < INT64_MIN || value > INT64_MAX) fail("ARITHMETIC_OVERFLOW", "An identity column has run out of values.");
+    if (value < INT64_MIN || value > INT64_MAX)
+        fail("ARITHMETIC_OVERFLOW", "An identity column has run out of values.");
     return static_cast<int64_t>(value);
 }
 
@@ -41,7 +42,8 @@ ExprPtr violation(const Destination::Check& check, const resolved::Plan& rows, c
             const Field& field = shown[i].field;
             parts.push_back(fmt("{} = {}", field.name, functions::to_show_text(values[i], field.type, zone)));
         }
-        fail(error_class, "{}{} Nothing was written.", message, parts.empty() ? "" : " A row has " + join(parts, ", ") + ".");
+        fail(error_class, "{}{} Nothing was written.", message,
+             parts.empty() ? "" : " A row has " + join(parts, ", ") + ".");
     };
     return resolved::kernel(engine::for_each_row(raise, engine::OnNull::Call), resolved::columns(shown), type, false);
 }
@@ -52,11 +54,12 @@ Destination::Destination(Execution& execution, Name name, std::string format, ta
     : execution_(execution), name_(std::move(name)), format_(std::move(format)), metadata_(std::move(metadata)) {}
 
 void Destination::rethrow(const Error& error, bool is_insert) const {
-    if (is_delta() && error.error_class() == "EXCEED_LIMIT_LENGTH") throw Error("DELTA_EXCEED_CHAR_VARCHAR_LIMIT", error.message());
+    if (is_delta() && error.error_class() == "EXCEED_LIMIT_LENGTH")
+        throw Error("DELTA_EXCEED_CHAR_VARCHAR_LIMIT", error.message());
     if (is_delta() && !is_insert && error.error_class() == "CAST_OVERFLOW_IN_TABLE_INSERT") {
         throw Error("DELTA_CAST_OVERFLOW_IN_TABLE_WRITE", error.message());
     }
-    throw error;
+    throw Error(error);
 }
 
 ExprPtr Destination::stored(const ExprPtr& value, const Field& field, Matching matching) const {
@@ -74,7 +77,8 @@ ExprPtr Destination::stored(const ExprPtr& value, const Field& field, Matching m
     // Delta takes whatever CAST takes.
     functions::Context context = execution_.context();
     context.ansi = policy != "LEGACY";
-    const bool casts_freely = !context.ansi || (is_delta() && !functions::can_cast(shaped->type, type, CastMode::Store));
+    const bool casts_freely =
+        !context.ansi || (is_delta() && !functions::can_cast(shaped->type, type, CastMode::Store));
     return functions::cast(context, casts_freely ? functions::cast(context, shaped, type, CastMode::Explicit) : shaped,
                            field.type, CastMode::Store, field.name);
 }
@@ -100,7 +104,8 @@ ExprPtr Destination::absent(size_t column) {
     if (!count) count = std::make_shared<std::atomic<int64_t>>(0);
     const auto hand_out = [count, identity](std::span<const engine::Vector>, engine::Vector& result, size_t rows) {
         const int64_t first = count->fetch_add(static_cast<int64_t>(rows));
-        for (size_t i = 0; i < rows; ++i) result.data<int64_t>()[i] = identity_value(*identity, first + static_cast<int64_t>(i));
+        for (size_t i = 0; i < rows; ++i)
+            result.data<int64_t>()[i] = identity_value(*identity, first + static_cast<int64_t>(i));
     };
     return resolved::kernel(hand_out, {}, TypeKind::Long, false);
 }
@@ -124,7 +129,8 @@ PlanPtr Destination::complete(const PlanPtr& data, Matching matching) {
             to_generate.push_back(i);
         } else if (!field.nullable && !table::default_expression(field) && !table::identity_column(field)) {
             fail(error_class("DELTA_INSERT_COLUMN_MISMATCH", "INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_FIND_DATA"),
-                 "{} of {} is NOT NULL and has no default, so it needs a value.", quote_name(field.name), quote_name(name_));
+                 "{} of {} is NOT NULL and has no default, so it needs a value.", quote_name(field.name),
+                 quote_name(name_));
         }
         values.push_back({field.name, absent(i)});
     }
@@ -138,7 +144,8 @@ PlanPtr Destination::complete(const PlanPtr& data, Matching matching) {
 std::vector<Destination::Check> Destination::checks(const PlanPtr& rows) const {
     std::vector<Check> all;
     const auto add_constraint = [&](const std::string& title, const ExprPtr& condition) {
-        all.push_back({condition, "DELTA_VIOLATE_CONSTRAINT_WITH_VALUES", fmt("{} of {} is broken.", title, quote_name(name_))});
+        all.push_back(
+            {condition, "DELTA_VIOLATE_CONSTRAINT_WITH_VALUES", fmt("{} of {} is broken.", title, quote_name(name_))});
     };
     const std::function<void(const Field&, const Name&, const ExprPtr&, const ExprPtr&)> add_field =
         [&](const Field& field, Name path, const ExprPtr& value, const ExprPtr& parent) {
@@ -160,8 +167,9 @@ std::vector<Destination::Check> Destination::checks(const PlanPtr& rows) const {
         const ExprPtr value = resolved::column(rows->output[i]);
         add_field(schema()[i], {}, value, nullptr);
         if (const ExprPtr expected = generated(i, rows)) {
-            add_constraint(fmt("The rule {} = {}", quote_name(schema()[i].name), *table::generation_expression(schema()[i])),
-                           execution_.call("<=>", {value, expected}));
+            add_constraint(
+                fmt("The rule {} = {}", quote_name(schema()[i].name), *table::generation_expression(schema()[i])),
+                execution_.call("<=>", {value, expected}));
         }
     }
     for (const auto& [name, text] : metadata_.constraints) {
