@@ -79,7 +79,10 @@ public:
     void add(const InputFile& file, size_t position, std::span<const InputFile> files, const FileFlags& flags) {
         ColumnProfile column = file.profile.columns[position];
         // In `all_`, `point` holds the numbers under each file's own mark, and `impossible` the dates under its order.
-        if (decimal_mark_of(file, position, files, flags) == ',') column.point = column.comma;
+        if (decimal_mark_of(file, position, files, flags) == ',') {
+            column.point = column.comma;
+            found_decimal_commas_ = found_decimal_commas_ || (!flags.decimal_mark && column.comma.scale > 0);
+        }
         DateProfile& dates = column.dates;
         const auto order = date_order_of(file, position, files, flags);
         const bool is_day_first =
@@ -144,6 +147,7 @@ private:
         if (units.size() > 1 || (is_percent && has_bare_numbers)) {
             return stay_text(fmt("its numbers are not all in one unit ({})", join(units, ", ")));
         }
+        if (found_decimal_commas_) say("has decimal commas. If that is wrong, pass --decimal point.");
         if (is_percent) say("has percentages, read as fractions: 30% is 0.3.");
         if (all_.non_finite.count != 0) say(fmt("is DOUBLE because of {}.", all_.non_finite.to_string()));
         if (all_.non_finite.count != 0) return with_null_words(TypeKind::Double);
@@ -170,6 +174,7 @@ private:
     std::string name_;
     const Note& note_;
     ColumnProfile all_;
+    bool found_decimal_commas_ = false;
 };
 
 }  // namespace

@@ -67,5 +67,7 @@ def test_csv_spectrum(lake, data):
         if not isinstance(expected, list):
             continue
         path = next(answer.parent.parent.rglob(f"{answer.stem}.csv"))
+        if answer.stem.endswith("_crlf"):  # some copies of the set have lost their carriage returns
+            path.write_bytes(path.read_bytes().replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"))
         rows = lake.rows(f"SELECT * FROM read_files('{path}', inferColumnTypes => false);")
         assert rows == [[value or None for value in row.values()] for row in expected], answer.stem

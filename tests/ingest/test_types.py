@@ -6,6 +6,7 @@ COLUMNS = [
     (["1", "-20", "NULL", "-"], "bigint", None),
     (["1", "12345678901234567890"], "decimal(38,0)", None),
     (["1.5", "2"], "decimal(18,2)", None),
+    (['"1,5"', "2"], "decimal(18,2)", "decimal commas"),
     (["10.00", "20.00"], "decimal(18,2)", None),
     (["0.30000000000000004", "1.5"], "double", None),
     (["1.5", "NaN"], "double", "'NaN' (line 3)"),

@@ -6,6 +6,25 @@
 #include "sql/parser.h"
 
 namespace lochan::files {
+namespace {
+
+/// An error has no span, since that would be in this text and not in the statement. Its class is, as in Spark, that of
+/// reading the text as a single type.
+Type parse_ddl(const std::string& text) {
+    std::string error_class;
+    try {
+        return sql::parse_type(text);
+    } catch (const Error& error) {
+        error_class = error.error_class();
+    }
+    try {
+        return sql::parse_type_or_schema(text);
+    } catch (const Error& error) {
+        fail(error_class, "In the schema {}: {}", records::excerpt(text), error.message());
+    }
+}
+
+}  // namespace
 
 void register_functions() {
     functions::add_family(csv_family);
@@ -37,17 +56,7 @@ Type schema_argument(const functions::Call& call, size_t index) {
         fail("INVALID_SCHEMA.NON_STRING_LITERAL", "The schema of {} must be a constant string such as 'a INT', not {}.",
              call.name, call[index]->display);
     }
-    Type type;
-    try {
-        type = sql::parse_type_or_schema(text->as_string());
-    } catch (const Error& error) {
-        // Its span is in the schema's text, not in the statement's. Spark reports why the text is not a single type.
-        const bool is_one_word = trim(text->as_string()).find(' ') == std::string_view::npos;
-        const bool is_type = is_one_word || text->as_string().find('<') < text->as_string().find(' ');
-        fail(is_type ? error.error_class() : "PARSE_SYNTAX_ERROR", "In the schema {}: {}",
-             records::excerpt(text->as_string()), error.message());
-    }
-    return as_read({.type = type}).type;
+    return as_read({.type = parse_ddl(text->as_string())}).type;
 }
 
 std::string sample_argument(functions::Call& call) {
