@@ -30,10 +30,11 @@ std::optional<Float> parse_floating(std::string_view text) {
 
     std::string_view digits = in.rest();
     if (const char suffix = digits.back() | 0x20; suffix == 'd' || suffix == 'f') digits.remove_suffix(1);
-    const char* end = digits.data() + digits.size();
+    const char* begin = digits.data();
+    const char* end = begin + digits.size();
     Float value = 0;
     // A number out of range reads as infinity or zero, as in Java.
-    const auto result = fast_float::from_chars(digits.data(), end, value);
+    const auto result = fast_float::from_chars(begin, end, value);
     if (result.ptr == end && result.ec != std::errc::invalid_argument) return sign * value;
 
     if (!in.take_word("0x") || digits.find_first_of("pP") == std::string_view::npos) return std::nullopt;

@@ -96,7 +96,7 @@ ExprPtr compare_with_whole_bound(Call& call, Op op) {
 /// With ANSI off, `flag = 1` is `flag` and `flag = 0` is `NOT flag`. Nullptr if that does not apply.
 ExprPtr compare_flag_with_digit(Call& call, Op op) {
     const size_t digit = call.type(0).is(TypeKind::Boolean) ? 1 : 0;
-    const ExprPtr flag = call[1 - digit];
+    const ExprPtr& flag = call[1 - digit];
     const Type& type = call.type(digit);
     const bool applies = !call.context.ansi && (op == Op::Equal || op == Op::NullSafeEqual) &&
                          flag->type.is(TypeKind::Boolean) && type.is_numeric();

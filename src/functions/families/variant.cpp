@@ -203,7 +203,7 @@ ExprPtr is_valid_variant(Call& call) {
 }
 
 ExprPtr to_variant_object(Call& call) {
-    const Type type = call.type(0);
+    const Type& type = call.type(0);
     if (!can_become_variant_object(type))
         call.mismatch("CAST_WITHOUT_SUGGESTION", fmt("\"{}\" cannot become a variant object or array", type.to_sql()));
     return call.row_function([type](Values values) { return to_variant(values[0], type); }, TypeKind::Variant);
