@@ -34,7 +34,8 @@ void take_time_travel(Execution& execution, analyzer::TableRequest& request) {
         const Value time = functions::cast_value(execution.context(), *text, TypeKind::String, TypeKind::Timestamp,
                                                  functions::CastMode::Try);
         if (time.is_null()) {
-            fail("INVALID_TIME_TRAVEL_TIMESTAMP_EXPR.OPTION", "The option timestampAsOf, '{}', is no timestamp.", *text);
+            fail("INVALID_TIME_TRAVEL_TIMESTAMP_EXPR.OPTION", "The option timestampAsOf, '{}', is no timestamp.",
+                 *text);
         }
         request.timestamp = time.as_int();
         ++asked;
@@ -113,8 +114,10 @@ resolved::PlanPtr Execution::plan_of_table(const Object& object, analyzer::Table
     take_time_travel(*this, request);
     const bool is_past = request.version || request.timestamp;
     if (lookup_bool(request.options, "readChangeFeed", lookup_bool(request.options, "readChangeData", false))) {
-        if (is_past) fail("DELTA_UNSUPPORTED_TIME_TRAVEL_VIEWS", "A change feed takes a range, not a time to travel to.");
-        return resolved::alias(read_change_feed(*this, open_table(object, "a change feed"), request.options), object.name);
+        if (is_past)
+            fail("DELTA_UNSUPPORTED_TIME_TRAVEL_VIEWS", "A change feed takes a range, not a time to travel to.");
+        return resolved::alias(read_change_feed(*this, open_table(object, "a change feed"), request.options),
+                               object.name);
     }
     if (is_past) return scan_table({object.name, table, travel(*table, request.version, request.timestamp)}, nullptr);
     const Seen& latest = seen(table);
@@ -132,9 +135,9 @@ resolved::PlanPtr Execution::plan_of_table_part(const analyzer::TableRequest& re
         name.push_back(part);
         return resolved::alias(resolved::local_rows(std::move(rows->schema), std::move(rows->rows)), name);
     }
-    for (const auto& [prefix, option] : {std::pair("branch_", "branch"), std::pair("tag_", "tag"),
-                                         std::pair("snapshot_id_", "snapshot-id"),
-                                         std::pair("at_timestamp_", "as-of-timestamp")}) {
+    for (const auto& [prefix, option] :
+         {std::pair("branch_", "branch"), std::pair("tag_", "tag"), std::pair("snapshot_id_", "snapshot-id"),
+          std::pair("at_timestamp_", "as-of-timestamp")}) {
         if (!part.starts_with(prefix)) continue;
         analyzer::TableRequest chosen = request;
         chosen.options[option] = part.substr(std::string_view(prefix).size());
@@ -144,7 +147,9 @@ resolved::PlanPtr Execution::plan_of_table_part(const analyzer::TableRequest& re
 }
 
 resolved::PlanPtr Execution::plan_of_view(const Object& view) {
-    const auto same_view = [&](const Name& open) { return equals_ignore_case(quote_name(open), quote_name(view.name)); };
+    const auto same_view = [&](const Name& open) {
+        return equals_ignore_case(quote_name(open), quote_name(view.name));
+    };
     // A view that is bound to the views of its time cannot reach itself.
     const bool can_recur = !(view.temporary && view.temporary->bindings);
     if (can_recur && std::ranges::any_of(open_views_, same_view)) {
@@ -169,11 +174,11 @@ resolved::PlanPtr Execution::read(const analyzer::ReadRequest& as_written) {
     }
     if (catalog::find_format(state_.formats, request.format)) {
         if (request.paths.size() != 1) {
-            fail("DELTA_MULTI_LOAD_PATH", "A {} table is read from exactly one path, but {} were given.", request.format,
-                 request.paths.size());
+            fail("WRONG_NUMBER_OF_PATHS", "A {} table is read from exactly one path, but {} were given.",
+                 request.format, request.paths.size());
         }
-        return table({.name = table_name_for_path(*this, request.format, request.paths.front()),
-                      .options = request.options});
+        return table(
+            {.name = table_name_for_path(*this, request.format, request.paths.front()), .options = request.options});
     }
 
     const std::string key = key_of(request);
@@ -181,7 +186,8 @@ resolved::PlanPtr Execution::read(const analyzer::ReadRequest& as_written) {
     if (bound_ && bound_->sources.contains(key)) {
         source = bound_->sources.at(key);
     } else {
-        source = open_files(*this, {require_file_format(request.format), request.paths, request.schema, request.options});
+        source =
+            open_files(*this, {require_file_format(request.format), request.paths, request.schema, request.options});
     }
     if (used_ != nullptr) used_->sources[key] = source;
     return resolved::scan(source);

@@ -153,3 +153,15 @@ def test_a_count_of_all_rows_leaves_out_masked_ones(lake):
         DELETE FROM t WHERE id % 4 = 0;
         SELECT count(*) FROM t;
     """) == [["7"]]
+
+
+def test_a_change_to_the_last_of_many_columns_is_seen(lake):
+    columns = ", ".join(f"c{number} INT NOT NULL" for number in range(150))
+    values = ", ".join(f"if(id = 1, {number}, 0) AS c{number}" for number in range(149))
+    assert lake.rows(f"""
+        CREATE TABLE t ({columns});
+        INSERT INTO t SELECT {values}, 0 FROM range(2);
+        MERGE INTO t USING (SELECT {values}, CAST(id * 5 AS INT) AS c149 FROM range(2)) u ON t.c1 = u.c1
+        WHEN MATCHED THEN UPDATE SET *;
+        SELECT c148, c149 FROM t ORDER BY c148;
+    """) == [["0", "0"], ["148", "5"]]

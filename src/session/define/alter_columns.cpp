@@ -155,7 +155,7 @@ void ColumnEditor::drop(const plan::DropColumn& drop) {
         const size_t index = require_path(fields, {drop.column.back()}).front();
         require_unused(drop.column, "dropped");
         if (fields.size() == 1)
-            fail("DELTA_CANNOT_DROP_ALL_COLUMNS", "{} is the last column there, and must stay.",
+            fail("DELTA_DROP_COLUMN_ON_SINGLE_FIELD_SCHEMA", "{} is the last column there, and must stay.",
                  quote_name(drop.column));
         fields.erase(fields.begin() + static_cast<ptrdiff_t>(index));
     });

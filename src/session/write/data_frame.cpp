@@ -17,9 +17,7 @@ using FrameMode = Write::Mode;
 using plan::CreateMode;
 using resolved::PlanPtr;
 
-bool is_save_mode(FrameMode mode) {
-    return mode <= FrameMode::Overwrite;
-}
+bool is_save_mode(FrameMode mode) { return mode <= FrameMode::Overwrite; }
 
 const char* save_mode_name(FrameMode mode) {
     if (mode == FrameMode::Append) return "Append";
@@ -96,11 +94,12 @@ private:
         const bool exists = execution_.storage().stat(folder).has_value();
         if (exists && write_.mode == FrameMode::Ignore) return;
         if (exists && write_.mode == FrameMode::ErrorIfExists) {
-            fail("PATH_ALREADY_EXISTS", "{} exists. Use mode(\"overwrite\") or mode(\"append\"), or another path.", folder);
+            fail("PATH_ALREADY_EXISTS", "{} exists. Use mode(\"overwrite\") or mode(\"append\"), or another path.",
+                 folder);
         }
         if (const auto table = exists ? catalog::detect_table(execution_.state().formats, folder) : std::nullopt) {
-            fail("DELTA_INVALID_FORMAT_FOR_PATH", "The folder {} holds a table. Write to it with format(\"{}\").",
-                 folder, table->format);
+            fail("PATH_ALREADY_EXISTS", "The folder {} holds a table. Write to it with format(\"{}\").", folder,
+                 table->format);
         }
         files::Write files{.format = format, .folder = folder, .options = options_};
         for (const table::PartitionField& field : new_metadata(execution_, definition_, data_).partitioning) {
@@ -116,8 +115,10 @@ private:
     void save(const Name& name) {
         // A temporary view of the same name does not stand in the way.
         const bool is_named = !write_.table.empty();
-        const auto existing = execution_.find(is_named && name.size() == 1 ? execution_.locate(name).full_name() : name);
-        if (!existing) return create(name, write_.mode == FrameMode::Overwrite ? CreateMode::OrReplace : CreateMode::Create);
+        const auto existing =
+            execution_.find(is_named && name.size() == 1 ? execution_.locate(name).full_name() : name);
+        if (!existing)
+            return create(name, write_.mode == FrameMode::Overwrite ? CreateMode::OrReplace : CreateMode::Create);
         if (write_.mode == FrameMode::Ignore) return;
         if (write_.mode == FrameMode::ErrorIfExists) {
             if (is_named) fail_exists(existing->name);
@@ -126,15 +127,18 @@ private:
         }
         const bool is_delta = existing->entry.format == "delta";
         if (write_.mode == FrameMode::Overwrite && is_named && !is_delta) return create(name, CreateMode::OrReplace);
-        if (write_.format && existing->entry.kind != catalog::Kind::View && !equals_ignore_case(*write_.format, existing->entry.format)) {
+        if (write_.format && existing->entry.kind != catalog::Kind::View &&
+            !equals_ignore_case(*write_.format, existing->entry.format)) {
             fail("UNSUPPORTED_FEATURE.TABLE_OPERATION", "{} is a {} table, and cannot be written as {}.",
                  quote_name(existing->name), existing->entry.format, *write_.format);
         }
-        if (write_.mode == FrameMode::Overwrite && lookup_bool(options_, "overwriteSchema", false)) return overwrite_schema(*existing);
+        if (write_.mode == FrameMode::Overwrite && lookup_bool(options_, "overwriteSchema", false))
+            return overwrite_schema(*existing);
 
         const table::Metadata metadata = metadata_of(execution_, *existing);
         require_same_partitioning(*existing, metadata);
-        TableWrite write{.casts = !is_delta || (is_named && write_.mode == FrameMode::Append && !write_.batch), .options = options_};
+        TableWrite write{.casts = !is_delta || (is_named && write_.mode == FrameMode::Append && !write_.batch),
+                         .options = options_};
         if (write_.mode == FrameMode::Overwrite) choose_overwrite(write, metadata);
         write.operation = operation({.existing = existing}, metadata);
         write_table(execution_, *existing, data_, write);
@@ -225,12 +229,14 @@ private:
     /// For `save` and `saveAsTable`.
     table::Operation operation(const NewTable& table, const table::Metadata& metadata) const {
         if (write_.batch) {
-            return {"STREAMING UPDATE", {{"outputMode", write_.mode == FrameMode::Overwrite ? "Complete" : "Append"},
-                                         {"queryId", write_.batch->query_id},
-                                         {"epochId", std::to_string(write_.batch->number)}}};
+            return {"STREAMING UPDATE",
+                    {{"outputMode", write_.mode == FrameMode::Overwrite ? "Complete" : "Append"},
+                     {"queryId", write_.batch->query_id},
+                     {"epochId", std::to_string(write_.batch->number)}}};
         }
         if (!write_.table.empty() && (write_.mode == FrameMode::Overwrite || !table.existing)) {
-            return creation(table, write_.mode == FrameMode::Overwrite ? CreateMode::OrReplace : CreateMode::Create, metadata, true);
+            return creation(table, write_.mode == FrameMode::Overwrite ? CreateMode::OrReplace : CreateMode::Create,
+                            metadata, true);
         }
         std::vector<std::string> keys;
         for (const plan::Transform& key : definition_.partitioning) keys.push_back(join(key.columns.front(), "."));
