@@ -227,6 +227,15 @@ DefinitionPtr altered_definition(const Site& site, const Definition& old, Metada
     const SchemaChange change{old.mapping, is_on(wanted.properties, property::kTypeWidening)};
     wanted.schema = change.evolve(old.schema(), std::move(wanted.schema));
     follow_columns(old, wanted);
+    const bool asks_for_ntz = std::ranges::any_of(wanted.properties, [](const auto& entry) {
+        return equals_ignore_case(entry.first, "delta.feature.timestampNtz");
+    });
+    if (!asks_for_ntz && !has_feature(old.protocol, "timestampNtz") &&
+        Type::structure(wanted.schema).contains(TypeKind::TimestampNtz)) {
+        fail("DELTA_FEATURES_REQUIRE_MANUAL_ENABLEMENT",
+             "A TIMESTAMP_NTZ column shuts older readers out. To allow it, set the table property "
+             "'delta.feature.timestampNtz' = 'supported'.");
+    }
     return to_definition(site, &old, std::move(wanted));
 }
 

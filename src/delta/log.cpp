@@ -34,7 +34,18 @@ SnapshotPtr Log::find_latest() {
     const std::scoped_lock lock(mutex_);
     if (latest_ && catch_up()) return latest_;
     latest_ = nullptr;
-    const LogListing listing = list_log(*site_);
+    if (const auto tail = probe_log_tail(*site_)) {
+        try {
+            return load_latest(*tail);
+        } catch (const Error&) {
+            // The whole log may hold an earlier checkpoint to start from.
+            return load_latest(list_log(*site_));
+        }
+    }
+    return load_latest(list_log(*site_));
+}
+
+SnapshotPtr Log::load_latest(const LogListing& listing) {
     const int64_t version = listing.latest_version();
     if (version < 0) return nullptr;
     fingerprint_ = read_fingerprint(version);

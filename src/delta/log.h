@@ -24,6 +24,7 @@ public:
     SnapshotPtr committed(const SnapshotPtr& previous, Actions actions, std::string_view text);
 
 private:
+    SnapshotPtr load_latest(const LogListing& listing);
     SnapshotPtr load(const LogListing& listing, int64_t version) const;
     State rebuild(const LogListing& listing, int64_t version) const;
     /// Applies the commits from `first` to `last`.

@@ -31,6 +31,7 @@ void clean_up_log(const Site& site, const Snapshot& snapshot) {
     const int64_t expired =
         now - duration_ms(definition.properties(), property::kLogRetention).value_or(30 * kMillisPerDay);
     const int64_t cutoff = expired - expired % kMillisPerDay;
+    if (const auto first = site.storage().stat(commit_path(site, 0)); first && first->modified_ms > cutoff) return;
 
     const Timeline timeline(site, definition);
     const auto last_expired = timeline.last_at_or_before(cutoff);

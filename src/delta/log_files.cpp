@@ -1,6 +1,7 @@
 #include "delta/log_files.h"
 
 #include <charconv>
+#include <nlohmann/json.hpp>
 
 #include "delta/paths.h"
 
@@ -38,6 +39,34 @@ int64_t LogListing::earliest_version() const {
     if (before_commits < 0) return 0;
     const auto checkpoint = checkpoints.lower_bound(before_commits);
     return checkpoint == checkpoints.end() ? latest_version() : checkpoint->first;
+}
+
+std::optional<LogListing> probe_log_tail(const Site& site) {
+    // Past this many commits a listing pays, since it finds log compaction files and newer checkpoints.
+    constexpr int64_t kLongestTail = 100;
+    constexpr int64_t kGapSearch = 10;
+    storage::Storage& storage = site.storage();
+    const std::string hint_path = site.log_folder() + "/_last_checkpoint";
+    if (!storage.stat(hint_path)) return std::nullopt;
+    const auto hint = nlohmann::json::parse(storage.read_all(hint_path), nullptr, false);
+    if (!hint.contains("version") || !hint["version"].is_number_unsigned()) return std::nullopt;
+    const int64_t first = hint["version"];
+    const std::string checkpoint = log_file_path(site, first, "checkpoint.parquet");
+    if (!storage.stat(checkpoint)) return std::nullopt;
+
+    LogListing tail{.checkpoints = {{first, {checkpoint}}}};
+    int64_t next = first;
+    while (const auto commit = storage.stat(commit_path(site, next))) {
+        if (next - first > kLongestTail) return std::nullopt;
+        tail.commits[next++] = commit->modified_ms;
+    }
+    if (tail.commits.empty()) return std::nullopt;
+    // A missing commit must not pass for the end of the log.
+    for (int64_t version = next + 1; version <= next + kGapSearch; ++version) {
+        if (storage.stat(commit_path(site, version))) return std::nullopt;
+    }
+    if (storage.stat(log_file_path(site, next - 1, "crc"))) tail.checksums.insert(next - 1);
+    return tail;
 }
 
 LogListing list_log(const Site& site) {

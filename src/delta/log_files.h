@@ -29,4 +29,8 @@ struct LogListing {
 
 LogListing list_log(const Site& site);
 
+/// The log from the checkpoint that `_last_checkpoint` names, found without listing what may be a large folder. Nothing
+/// if that hint is missing or anything looks amiss. It leaves out `files` and log compaction.
+std::optional<LogListing> probe_log_tail(const Site& site);
+
 }  // namespace lochan::delta

@@ -3,8 +3,11 @@
 import csv
 from datetime import datetime, timezone
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+
+MANY = 10_000
 
 
 @pytest.fixture(scope="module")
@@ -29,19 +32,27 @@ def zone_of(table):
 
 
 def rows_in(folder):
+    """In a form that is equal for equal rows in any order."""
     tables = [pq.ParquetFile(path, coerce_int96_timestamp_unit="us").read() for path in folder.rglob("*.parquet")]
-    return sorted(repr(comparable(row)) for table in tables for row in table.to_pylist())
+    if sum(map(len, tables)) < MANY:
+        return sorted(repr(comparable(row)) for table in tables for row in table.to_pylist())
+    whole = pa.concat_tables(tables)
+    return whole.sort_by([(name, "ascending") for name in whole.column_names]).columns
 
 
 def test_row_counts(public_tables, listing, lake):
-    script = [f"SELECT * FROM delta.`{public_tables}/delta/{table['table']}`;" for table in listing]
-    answers = lake.answers("\n".join(script))
+    """Every column is read: printed, or in a large table hashed."""
+    counts = {table["table"]: int(table["live_rows"]) for table in listing}
+    script = [
+        f"SELECT {'*' if count < MANY else 'count(*), max(hash(*))'} FROM delta.`{public_tables}/delta/{name}`;"
+        for name, count in counts.items()
+    ]
     found = {
-        table["table"]: answer.get("error") or len(answer["rows"])
-        for table, answer in zip(listing, answers, strict=True)
+        name: answer.get("error") or (len(answer["rows"]) if count < MANY else int(answer["rows"][0][0]))
+        for (name, count), answer in zip(counts.items(), lake.answers("\n".join(script)), strict=True)
     }
     assert len(found) == 158
-    assert found == {table["table"]: int(table["live_rows"]) for table in listing}
+    assert found == counts
 
 
 def test_rows(public_tables, lake, tmp_path):

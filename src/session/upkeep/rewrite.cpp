@@ -66,6 +66,10 @@ std::string order_sql(Execution& execution, engine::Query& query, const table::S
 table::Files rewrite_files(Execution& execution, table::Transaction& transaction, const table::SnapshotPtr& snapshot,
                            const table::Files& files, Layout layout) {
     layout.files.with_lineage = snapshot->tracks_rows();
+    const std::string_view row_limit = "spark.sql.files.maxRecordsPerFile";
+    if (const int64_t rows = parse_int_option(row_limit, execution.setting(row_limit).value_or("0")); rows > 0) {
+        layout.files.max_file_rows = rows;
+    }
     const table::ScanRequest request{
         .files = files, .columns = snapshot->all_columns(), .with_lineage = layout.files.with_lineage};
     engine::Query query;
