@@ -126,7 +126,11 @@ bool engine_can_cast(const Type& from, const Type& to) {
 
 ExprPtr convert(const Context& context, const ExprPtr& expr, const Conversion& conversion) {
     const Type result = without_string_limits(conversion.to);
-    if (const auto* constant = expr->as<resolved::Literal>()) {
+    // Bytes that are not UTF-8 stay under their cast, where the functions that read bytes find them.
+    const auto* constant = expr->as<resolved::Literal>();
+    const bool is_invalid_text = constant != nullptr && expr->type.is(TypeKind::Binary) && !constant->value.is_null() &&
+                                 !is_valid_utf8(constant->value.as_string());
+    if (constant != nullptr && !is_invalid_text) {
         if (expr->type.is(TypeKind::String) && !constant->value.is_null()) {
             const auto special = special_datetime(context, constant->value.as_string(), result);
             if (special) return resolved::constant(*special, result);
