@@ -16,8 +16,8 @@ constexpr size_t kMaxFunctionDepth = 64;
 Exprs match_arguments(Analysis& analysis, const SqlFunction& function, const plan::Exprs& written, const Scope& scope) {
     const std::string name = quote_name(function.name);
     if (written.size() > function.parameters.size()) {
-        fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "{} takes {} arguments, but got {}.", name, function.parameters.size(),
-             written.size());
+        fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "{} takes {} arguments, but got {}.", name,
+             function.parameters.size(), written.size());
     }
     Exprs values(function.parameters.size());
     bool by_name = false;
@@ -29,8 +29,9 @@ Exprs match_arguments(Analysis& analysis, const SqlFunction& function, const pla
             continue;
         }
         by_name = true;
-        const auto parameter = std::ranges::find_if(
-            function.parameters, [&](const auto& candidate) { return analysis.same_name(candidate.name, named->name); });
+        const auto parameter = std::ranges::find_if(function.parameters, [&](const auto& candidate) {
+            return analysis.same_name(candidate.name, named->name);
+        });
         if (parameter == function.parameters.end()) {
             fail("UNRECOGNIZED_PARAMETER_NAME", "{} has no parameter named {}.", name, quote_name(named->name));
         }
@@ -73,12 +74,15 @@ Analysis for_body(const Analysis& caller, const SqlFunction& function, const Exp
 
 ExprPtr scalar_body(const Analysis& caller, const SqlFunction& function, const Exprs& arguments) {
     Analysis analysis = for_body(caller, function, arguments);
-    const plan::ExprPtr body =
-        function.expression ? function.expression : plan::make_expr(plan::Subquery{plan::Subquery::Kind::Scalar, function.query});
+    const plan::ExprPtr body = function.expression
+                                   ? function.expression
+                                   : plan::make_expr(plan::Subquery{plan::Subquery::Kind::Scalar, function.query});
     const ExprPtr value = resolve_expression(analysis, *body, {});
     const auto is_own_aggregate = [&](const Expr& part) {
-        return part.as<resolved::Aggregate>() != nullptr && std::ranges::none_of(arguments, [&](const ExprPtr& argument) {
-                   return contains(argument, [](const Expr& inner) { return inner.as<resolved::Aggregate>() != nullptr; });
+        return part.as<resolved::Aggregate>() != nullptr &&
+               std::ranges::none_of(arguments, [&](const ExprPtr& argument) {
+                   return contains(argument,
+                                   [](const Expr& inner) { return inner.as<resolved::Aggregate>() != nullptr; });
                });
     };
     if (contains(value, is_own_aggregate)) {
@@ -116,7 +120,8 @@ ExprPtr call_sql_function(Analysis& analysis, const SqlFunction& function, const
     const std::string name = join(function.name, ".");
     try {
         const ExprPtr value = resolved::with_nullable(scalar_body(analysis, function, values), true);
-        return shown_as(value, fmt("{}({})", name, display_list(values)), name, values);
+        const Exprs given(values.begin(), values.begin() + std::ssize(arguments));
+        return shown_as(value, fmt("{}({})", name, display_list(given)), name, values);
     } catch (const Error& error) {
         rethrow_without_span(error);
     }

@@ -80,7 +80,11 @@ std::string Lowering::output_sql(const Plan& plan, const std::vector<size_t>& po
     for (const size_t position : positions) {
         const auto found = select.columns.find(plan.output[position].id);
         ensure(found != select.columns.end(), "a plan gives the columns that it names");
-        items.push_back(fmt("{} AS {}{}", found->second.sql, prefix, items.size()));
+        // The engine forgets the type of a nested value that it has folded to NULL.
+        const Type& type = plan.output[position].field.type;
+        const std::string& sql = found->second.sql;
+        items.push_back(fmt("{} AS {}{}", type.is_nested() ? fmt("CAST({} AS {})", sql, engine::type_sql(type)) : sql,
+                            prefix, items.size()));
     }
     return select.sql(items) + select.order_by_sql();
 }
