@@ -86,6 +86,10 @@ Groups::Groups(Analysis& analysis, PlanPtr input, const plan::Grouping& grouping
     const bool ordinals = grouping.ordinals && analysis.flag("spark.sql.groupByOrdinal", true);
     const auto resolve = [&](const plan::Expr& written) -> Exprs {
         if (is_star(written)) return resolve_all(analysis, {std::make_shared<plan::Expr>(written)}, scope);
+        // A DataFrame's key is also its item: one value, even if it is not deterministic.
+        const auto same = std::ranges::find(list.items(), &written, &Item::written);
+        if (same != list.items().end() && !same->generator && !resolved::is_deterministic(same->value))
+            return {same->value};
         const std::optional<size_t> position = ordinals ? ordinal_of(written, aliases.size(), "GROUP") : std::nullopt;
         const ExprPtr named =
             position ? resolved::column(aliases[*position]) : resolve_expression(analysis, written, scope);

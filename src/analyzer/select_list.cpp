@@ -40,6 +40,7 @@ void SelectList::add(const plan::Expr& written) {
         add_value(std::move(name), std::move(value), written.as<plan::ColumnName>() != nullptr, written.span);
     }
 
+    items_.back().written = inner;
     if (alias == nullptr) return;
     for (Attribute& column : items_.back().columns) {
         if (alias->metadata) column.field.metadata = *alias->metadata;

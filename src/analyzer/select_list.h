@@ -14,6 +14,8 @@ struct Item {
     Span span;
     /// False for a column of the input that keeps its id, and once `SelectList::compute` has added the item.
     bool pending = true;
+    /// Without its alias; nullptr for a column of a star.
+    const plan::Expr* written = nullptr;
 };
 
 /// The items of a SELECT, or of any other node that names new columns.

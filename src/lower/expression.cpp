@@ -141,21 +141,21 @@ std::vector<std::string> Lowering::print_all(const Exprs& exprs) {
 }
 
 std::string Lowering::print_node(const ExprPtr& expr) {
-    return std::visit(
-        Overloaded{
-            [&](const resolved::Literal& node) { return engine::literal_sql(node.value, expr->type); },
-            [&](const resolved::Column& node) { return print_column(node.id); },
-            [&](const resolved::Native& node) { return print_native(*expr, node.pattern); },
-            [&](const resolved::KernelCall& node) { return query_.call(node.kernel, print_all(expr->children)); },
-            [&](const resolved::Aggregate&) { return print_aggregate(*expr); },
-            [&](const resolved::Lambda& node) {
-                const std::string parameters =
-                    join(node.parameters, ", ", [&](ColumnId id) { return lambda_parameters_[id] = new_name(); });
-                return fmt("lambda {}: {}", parameters, print(expr->children[0]));
-            },
-            [&](const resolved::Subquery& node) { return print_subquery(*expr, node); },
-        },
-        expr->node);
+    return std::visit(Overloaded{
+                          [&](const resolved::Literal& node) { return engine::literal_sql(node.value, expr->type); },
+                          [&](const resolved::Column& node) { return print_column(node.id); },
+                          [&](const resolved::Native& node) { return print_native(*expr, node.pattern); },
+                          [&](const resolved::KernelCall& node) { return print_kernel_call(*expr, node); },
+                          [&](const resolved::Aggregate&) { return print_aggregate(*expr); },
+                          [&](const resolved::Lambda& node) {
+                              const std::string parameters = join(node.parameters, ", ", [&](ColumnId id) {
+                                  return lambda_parameters_[id] = new_name();
+                              });
+                              return fmt("lambda {}: {}", parameters, print(expr->children[0]));
+                          },
+                          [&](const resolved::Subquery& node) { return print_subquery(*expr, node); },
+                      },
+                      expr->node);
 }
 
 std::string Lowering::print_column(ColumnId id) const {
@@ -185,6 +185,15 @@ std::string Lowering::print_native(const Expr& expr, std::string_view pattern) {
     };
     scan_pattern(pattern, [&](std::string_view text) { sql += text; }, fill);
     return sql + ")";
+}
+
+std::string Lowering::print_kernel_call(const Expr& expr, const resolved::KernelCall& call) {
+    const std::vector<std::string> arguments = print_all(expr.children);
+    if (expr.fingerprint.empty() || !expr.deterministic) return query_.call(call.kernel, arguments);
+    // An expression that is written twice gets the same text, so that the engine computes it once.
+    std::string& sql = kernel_calls_[{expr.fingerprint + expr.type.to_string(), arguments}];
+    if (sql.empty()) sql = query_.call(call.kernel, arguments);
+    return sql;
 }
 
 std::string Lowering::print_subquery(const Expr& expr, const resolved::Subquery& subquery) {

@@ -103,6 +103,7 @@ private:
     std::string print_node(const ExprPtr& expr);
     std::string print_column(ColumnId id) const;
     std::string print_native(const Expr& expr, std::string_view pattern);
+    std::string print_kernel_call(const Expr& expr, const resolved::KernelCall& call);
     std::string print_subquery(const Expr& expr, const resolved::Subquery& subquery);
     /// A costly or non-deterministic part that this node would write more than once.
     ExprPtr repeated_part(const Expr& expr);
@@ -128,6 +129,7 @@ private:
     /// Parts that a name stands for while the expression around them is printed.
     std::map<const Expr*, std::string> bound_parts_;
     std::unordered_map<ExprPtr, Traits> traits_;
+    std::map<std::pair<std::string, std::vector<std::string>>, std::string> kernel_calls_;
     std::map<const Plan*, size_t> reference_counts_;
     std::map<const Plan*, std::string> shared_names_;
     std::vector<std::string> shared_definitions_;
