@@ -124,6 +124,19 @@ ExprPtr resolve_expression(Analysis& analysis, const plan::Expr& expr, const Sco
     }
 }
 
+ExprPtr resolve_conjuncts(Analysis& analysis, const plan::Expr& expr, const Scope& scope) {
+    const auto* call = expr.as<plan::Call>();
+    if (call == nullptr || call->name != Name{"and"} || call->arguments.size() != 2 || call->window || call->filter) {
+        return resolve_expression(analysis, expr, scope);
+    }
+    const Exprs sides{resolve_conjuncts(analysis, *call->arguments[0], scope),
+                      resolve_conjuncts(analysis, *call->arguments[1], scope)};
+    if (!sides[0]->type.is(TypeKind::Boolean) || !sides[1]->type.is(TypeKind::Boolean))
+        return analysis.call("and", sides);
+    return shown_as(resolved::with_op(resolved::native("$0 AND $1", sides, TypeKind::Boolean), resolved::Op::And),
+                    fmt("({} AND {})", sides[0]->display, sides[1]->display));
+}
+
 Exprs resolve_all(Analysis& analysis, const plan::Exprs& exprs, const Scope& scope) {
     Exprs values;
     for (const plan::ExprPtr& expr : exprs) {

@@ -9,6 +9,9 @@ namespace lochan::analyzer {
 
 /// May give aggregates, windows and calls of `grouping`; see `require_plain`.
 ExprPtr resolve_expression(Analysis& analysis, const plan::Expr& expr, const Scope& scope);
+/// The same, but its outermost ANDs put up no guards, which could tie one table's condition to another table.
+/// Lowering guards the conjuncts of a filter or an inner join, once it knows which tables they read.
+ExprPtr resolve_conjuncts(Analysis& analysis, const plan::Expr& expr, const Scope& scope);
 /// With each star written out.
 Exprs resolve_all(Analysis& analysis, const plan::Exprs& exprs, const Scope& scope);
 /// The name that a column gets from `written` when it has no alias.

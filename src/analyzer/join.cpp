@@ -153,7 +153,8 @@ PlanPtr analyze_node(Analysis& analysis, const plan::Join& node) {
 
     ExprPtr condition;
     if (node.condition) {
-        condition = resolve_expression(analysis, *node.condition, {.input = resolved::join_plans(left, right, {})});
+        const auto resolve = kind == JoinKind::Inner ? resolve_conjuncts : resolve_expression;
+        condition = resolve(analysis, *node.condition, {.input = resolved::join_plans(left, right, {})});
         require_plain(condition, "the condition of a join", node.condition->span);
         if (!condition->type.is(TypeKind::Boolean)) {
             fail_at(node.condition->span, "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE",

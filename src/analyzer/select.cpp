@@ -199,7 +199,7 @@ PlanPtr analyze_node(Analysis& analysis, const plan::Filter& node) {
 
     const PlanPtr input = analyze_relation(analysis, *node.input);
     const ExprPtr condition =
-        resolve_expression(analysis, *node.condition, {.input = input, .sees_dropped_columns = true});
+        resolve_conjuncts(analysis, *node.condition, {.input = input, .sees_dropped_columns = true});
     require_plain(condition, "WHERE", node.condition->span);
     require_boolean(condition, node.condition->span);
     return resolved::filter(input, as_filter(condition));

@@ -140,8 +140,6 @@ Exprs Lowering::with_hints(Exprs filters, const ExprPtr& condition) {
 }
 
 void Lowering::add_condition(Select& select, const ExprPtr& condition) {
-    // Within one condition, AND has put up its own guards.
-    const size_t earlier_count = select.where.size();
     for (const ExprPtr& part : resolved::conjuncts(condition)) {
         const ColumnSql test = computed(part, select);
         const Traits facts = traits(part);
@@ -152,7 +150,7 @@ void Lowering::add_condition(Select& select, const ExprPtr& condition) {
         const bool is_join_key = part->op == resolved::Op::Equal && test.origins.size() > 1;
         if (test.calls_kernel && !facts.has_subquery && !is_join_key) {
             std::vector<std::string> guards;
-            for (const Conjunct& earlier : std::span(select.where).first(earlier_count)) {
+            for (const Conjunct& earlier : select.where) {
                 if (!earlier.guard.empty() && std::ranges::includes(test.origins, earlier.origins)) {
                     guards.push_back(earlier.guard);
                 }

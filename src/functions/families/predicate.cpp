@@ -185,6 +185,12 @@ void collect_guards(const ExprPtr& condition, Op op, Exprs& guards) {
 /// engine takes the sides in any order, so a right side that can fail goes behind a CASE on the conditions before it.
 ExprPtr guarded(const ExprPtr& left, const ExprPtr& right, Op op) {
     if (!resolved::any_of(right, [](const Expr& part) { return part.can_fail; })) return right;
+    // Each conjunct gets a guard of its own, so that none hides a join's key.
+    if (op == Op::And && right->op == op) {
+        return resolved::with(right, [&](Expr& copy) {
+            for (ExprPtr& side : copy.children) side = guarded(left, side, op);
+        });
+    }
     if (op == Op::And && may_join(right)) return right;
     Exprs children;
     collect_guards(left, op, children);
