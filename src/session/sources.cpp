@@ -4,6 +4,7 @@
 
 #include "engine/query.h"
 #include "plan/resolved_build.h"
+#include "session/define/columns.h"
 #include "table/filter_usage.h"
 
 namespace lochan::session {
@@ -28,7 +29,7 @@ public:
           located_(location_columns(*table_.snapshot)),
           fixed_files_(std::move(files)) {}
 
-    const Schema& schema() const override { return table_.snapshot->schema(); }
+    const Schema& schema() const override { return schema_; }
 
     Schema hidden_columns() const override {
         Schema hidden;
@@ -111,6 +112,7 @@ private:
     }
 
     OpenTable table_;
+    Schema schema_ = with_declared_types(table_.snapshot->schema());
     std::shared_ptr<ReadLog> log_;
     std::vector<LocationColumn> located_;
     std::optional<table::Files> fixed_files_;

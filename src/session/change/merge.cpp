@@ -45,6 +45,24 @@ bool is_subquery_of_row(const resolved::Expr& expr, const resolved::Plan& rows) 
     return depends;
 }
 
+/// `value`, with those of the old struct's fields that it lacks, at any depth.
+ExprPtr over_old_fields(const ExprPtr& value, const ExprPtr& old) {
+    if (!value->type.is(TypeKind::Struct) || !old->type.is(TypeKind::Struct)) return value;
+    Schema fields = old->type.children();
+    Exprs parts;
+    bool keeps_any = false;
+    for (size_t i = 0; i < fields.size(); ++i) {
+        const auto found = find_field(value->type.children(), fields[i].name);
+        const ExprPtr given = found ? field_of(value, *found) : nullptr;
+        parts.push_back(given ? over_old_fields(given, field_of(old, i)) : field_of(old, i));
+        keeps_any |= parts.back() != given;
+        fields[i] = {fields[i].name, parts.back()->type};
+    }
+    if (!keeps_any) return value;
+    const Type type = Type::structure(std::move(fields));
+    return first_of({{all_true({is_null(value), is_null(old)}), null_of(type)}}, structure_of(std::move(parts), type));
+}
+
 std::string describe(const std::vector<plan::MergeAction>& actions) {
     const auto one = [](const plan::MergeAction& action) {
         const char* kind = action.kind == MergeKind::Update   ? "update"
@@ -76,6 +94,7 @@ public:
         const bool changes_schema = evolves_ && evolve_schema();
         snapshot_ = transaction_->snapshot();
         Destination destination(execution_, table_.name, std::string(snapshot_->format()), snapshot_->metadata());
+        if (evolves_) destination.fill_missing_fields();
 
         plan_.scan = scan_files(snapshot_, {}, qualifier_);
         // No expression can name the columns that this statement adds.
@@ -209,8 +228,11 @@ private:
         for (size_t i = 0; i < destination.schema().size(); ++i) {
             const Field& field = destination.schema()[i];
             if (find_field(source, field.name)) {
-                assignments.add({i}, analyzer::resolve(*plan::column({field.name}, action.span), source_, execution_),
-                                action.span);
+                ExprPtr value = analyzer::resolve(*plan::column({field.name}, action.span), source_, execution_);
+                if (evolves_ && action.kind == MergeKind::Update) {
+                    value = over_old_fields(value, resolved::column(plan_.scan.plan->output[i]));
+                }
+                assignments.add({i}, value, action.span);
             } else if (!evolves_ && !table::generation_expression(field) && !table::identity_column(field)) {
                 fail_at(
                     action.span,

@@ -4,14 +4,18 @@
 #include <array>
 #include <set>
 
+#include "base/type_json.h"
 #include "functions/cast.h"
 #include "plan/build.h"
 #include "plan/resolved_build.h"
+#include "sql/parser.h"
 
 namespace lochan::session {
 namespace {
 
 using table::Transform;
+
+constexpr std::string_view kDeclaredType = "__CHAR_VARCHAR_TYPE_STRING";
 
 struct TransformName {
     Transform transform;
@@ -20,10 +24,20 @@ struct TransformName {
 
 // The first name of each is the one that is shown.
 constexpr auto kTransforms = std::to_array<TransformName>({
-    {Transform::Identity, "identity"}, {Transform::Year, "years"}, {Transform::Year, "year"},
-    {Transform::Month, "months"}, {Transform::Month, "month"}, {Transform::Day, "days"}, {Transform::Day, "day"},
-    {Transform::Day, "date"}, {Transform::Hour, "hours"}, {Transform::Hour, "hour"}, {Transform::Hour, "date_hour"},
-    {Transform::Bucket, "bucket"}, {Transform::Truncate, "truncate"}, {Transform::Void, "void"},
+    {Transform::Identity, "identity"},
+    {Transform::Year, "years"},
+    {Transform::Year, "year"},
+    {Transform::Month, "months"},
+    {Transform::Month, "month"},
+    {Transform::Day, "days"},
+    {Transform::Day, "day"},
+    {Transform::Day, "date"},
+    {Transform::Hour, "hours"},
+    {Transform::Hour, "hour"},
+    {Transform::Hour, "date_hour"},
+    {Transform::Bucket, "bucket"},
+    {Transform::Truncate, "truncate"},
+    {Transform::Void, "void"},
 });
 
 bool has_subquery(const resolved::ExprPtr& expr) {
@@ -39,7 +53,8 @@ void check_default(Execution& execution, const Field& field, const std::string& 
              quote_name(field.name), text, error.message());
     }
     if (has_subquery(value)) {
-        fail("INVALID_DEFAULT_VALUE.SUBQUERY_EXPRESSION", "The default of {} holds a subquery.", quote_name(field.name));
+        fail("INVALID_DEFAULT_VALUE.SUBQUERY_EXPRESSION", "The default of {} holds a subquery.",
+             quote_name(field.name));
     }
     if (!functions::can_cast(value->type, field.type, functions::CastMode::Store)) {
         fail("INVALID_DEFAULT_VALUE.DATA_TYPE", "The default of {}, {}, is {} where the column is {}.",
@@ -49,22 +64,24 @@ void check_default(Execution& execution, const Field& field, const std::string& 
 
 void check_generated(Execution& execution, const Schema& schema, const Field& field, const std::string& text) {
     Schema stored;
-    std::ranges::copy_if(schema, std::back_inserter(stored), [](const Field& f) { return !table::generation_expression(f); });
+    std::ranges::copy_if(schema, std::back_inserter(stored),
+                         [](const Field& f) { return !table::generation_expression(f); });
     resolved::ExprPtr value;
     try {
         value = execution.resolve_text(text, resolved::local_rows(stored, {}));
     } catch (const Error& error) {
-        fail("UNSUPPORTED_EXPRESSION_GENERATED_COLUMN", "{} cannot be generated as {} from the table's other columns: {}",
-             quote_name(field.name), text, error.message());
+        fail("UNSUPPORTED_EXPRESSION_GENERATED_COLUMN",
+             "{} cannot be generated as {} from the table's other columns: {}", quote_name(field.name), text,
+             error.message());
     }
     if (!resolved::is_deterministic(value) || has_subquery(value)) {
-        fail("UNSUPPORTED_EXPRESSION_GENERATED_COLUMN", "{} cannot be generated as {}, which does not follow from its row.",
-             quote_name(field.name), text);
+        fail("UNSUPPORTED_EXPRESSION_GENERATED_COLUMN",
+             "{} cannot be generated as {}, which does not follow from its row.", quote_name(field.name), text);
     }
     const Type type = functions::without_string_limits(field.type);
     if (value->type != type && !functions::is_lossless_cast(value->type, type)) {
-        fail("UNSUPPORTED_EXPRESSION_GENERATED_COLUMN", "{} is {}, but {} gives {}. Add a CAST.", quote_name(field.name),
-             type.to_sql(), text, value->type.to_sql());
+        fail("UNSUPPORTED_EXPRESSION_GENERATED_COLUMN", "{} is {}, but {} gives {}. Add a CAST.",
+             quote_name(field.name), type.to_sql(), text, value->type.to_sql());
     }
 }
 
@@ -85,7 +102,8 @@ void require_distinct_names(const Schema& schema) {
     std::set<std::string_view, LessIgnoreCase> seen;
     for (const Field& field : schema) {
         if (!seen.insert(field.name).second) {
-            fail("COLUMN_ALREADY_EXISTS", "Two columns have the name {}. Rename or leave out one.", quote_name(field.name));
+            fail("COLUMN_ALREADY_EXISTS", "Two columns have the name {}. Rename or leave out one.",
+                 quote_name(field.name));
         }
         require_distinct_names(field.type.children());
     }
@@ -96,13 +114,27 @@ table::ColumnPath require_path(const Schema& schema, const Name& name, Span span
     std::vector<std::string> names;
     for (const Field& field : schema) names.push_back(field.name);
     fail_at(span, "UNRESOLVED_COLUMN.WITH_SUGGESTION", "The table has no column {}. Did you mean one of these? [{}].",
-            quote_name(name), join(nearest_names(name.back(), names), ", ", [](const std::string& n) { return quote_name(n); }));
+            quote_name(name),
+            join(nearest_names(name.back(), names), ", ", [](const std::string& n) { return quote_name(n); }));
+}
+
+Schema with_declared_types(Schema schema) {
+    for (Field& field : schema) {
+        if (field.type != functions::without_string_limits(field.type))
+            set_metadata_text(field, kDeclaredType, field.type.to_sql());
+    }
+    return schema;
 }
 
 Field as_new_column(Field field) {
+    if (const auto text = metadata_text(field, kDeclaredType)) {
+        const Type declared = sql::parse_type(*text);
+        if (functions::without_string_limits(declared) == field.type) field.type = declared;
+    }
     std::erase_if(field.metadata, [](const auto& entry) {
         const std::string& key = entry.first;
-        return key.starts_with("delta.") || key.starts_with("__") || key.ends_with("_DEFAULT") || key == "parquet.field.id";
+        return key.starts_with("delta.") || key.starts_with("__") || key.ends_with("_DEFAULT") ||
+               key == "parquet.field.id";
     });
     Field column{field.name, field.type, true, std::move(field.metadata)};
     if (field.type.is_nested()) {
@@ -120,10 +152,11 @@ Field to_field(const plan::ColumnDefinition& column) {
     if (column.generated) table::set_generation_expression(field, column.generated.text);
     if (column.identity) {
         if (!field.type.is(TypeKind::Long)) {
-            fail_at(column.span, "DELTA_IDENTITY_COLUMNS_UNSUPPORTED_DATA_TYPE", "The identity column {} must be BIGINT.",
-                    quote_name(field.name));
+            fail_at(column.span, "DELTA_IDENTITY_COLUMNS_UNSUPPORTED_DATA_TYPE",
+                    "The identity column {} must be BIGINT.", quote_name(field.name));
         }
-        table::set_identity_column(field, {column.identity->start, column.identity->step, column.identity->allow_explicit});
+        table::set_identity_column(field,
+                                   {column.identity->start, column.identity->step, column.identity->allow_explicit});
     }
     return field;
 }
@@ -131,7 +164,8 @@ Field to_field(const plan::ColumnDefinition& column) {
 void check_rules(Execution& execution, const table::Metadata& metadata) {
     for (const Field& field : metadata.schema) {
         if (const auto text = table::default_expression(field)) check_default(execution, field, *text);
-        if (const auto text = table::generation_expression(field)) check_generated(execution, metadata.schema, field, *text);
+        if (const auto text = table::generation_expression(field))
+            check_generated(execution, metadata.schema, field, *text);
     }
     for (const auto& [name, text] : metadata.constraints) check_constraint(execution, metadata.schema, name, text);
 }
@@ -187,14 +221,16 @@ std::optional<std::string> add_constraint(Execution& execution, table::Metadata&
         name = fmt("check_{}", i);
     }
     if (!metadata.constraints.emplace(name, constraint.check.text).second) {
-        fail("DELTA_CONSTRAINT_ALREADY_EXISTS", "The table has a constraint {}: {}. Drop it first, or use another name.",
-             name, metadata.constraints.at(name));
+        fail("DELTA_CONSTRAINT_ALREADY_EXISTS",
+             "The table has a constraint {}: {}. Drop it first, or use another name.", name,
+             metadata.constraints.at(name));
     }
     return name;
 }
 
 table::Metadata metadata_of(const catalog::Entry& file_table) {
-    table::Metadata metadata{.schema = file_table.schema, .properties = file_table.properties, .comment = file_table.comment};
+    table::Metadata metadata{
+        .schema = file_table.schema, .properties = file_table.properties, .comment = file_table.comment};
     for (const std::string& column : file_table.partition_columns) metadata.partitioning.push_back({{column}});
     return metadata;
 }

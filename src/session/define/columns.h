@@ -12,6 +12,9 @@ void require_distinct_names(const Schema& schema);
 /// Or fails with UNRESOLVED_COLUMN, and the nearest names.
 table::ColumnPath require_path(const Schema& schema, const Name& name, Span span = {});
 
+/// Queries see CHAR and VARCHAR as STRING. This notes the declared types, as Spark does, for `as_new_column`.
+Schema with_declared_types(Schema schema);
+
 /// A query's column as a new table's: nullable at every depth, and without the rules of the table that it came from.
 Field as_new_column(Field field);
 

@@ -11,9 +11,7 @@ namespace lochan::session {
 namespace {
 
 /// The table keeps one transaction id for each file that it has loaded, so a file and its record commit together.
-std::string load_id(const std::string& path) {
-    return "copy-into:" + path;
-}
+std::string load_id(const std::string& path) { return "copy-into:" + path; }
 
 /// So that a path is not read as a glob.
 std::string escape_glob(std::string_view path) {
@@ -59,14 +57,17 @@ Result run(Execution& execution, const plan::CopyInto& copy) {
         write.transaction_ids.push_back(load_id(path));
     }
     if (read.paths.empty()) return copy_result(0);
-    if (const auto folder = execution.storage().stat(source); folder && folder->is_folder) read.options.emplace("basePath", source);
+    if (const auto folder = execution.storage().stat(source); folder && folder->is_folder)
+        read.options.emplace("basePath", source);
 
     resolved::PlanPtr data = resolved::scan(open_files(execution, std::move(read)));
-    if (!copy.items.empty()) data = execution.analyze(*plan::select(plan::make_relation(plan::ResolvedRelation{data}), copy.items));
+    if (!copy.items.empty())
+        data = execution.analyze(*plan::select(plan::make_relation(plan::ResolvedRelation{data}), copy.items));
     Destination destination(execution, table.name, object.entry.format, table.snapshot->metadata());
     if (copy.by_position || !copy.columns.empty()) {
         const Schema& all = destination.schema();
-        data = name_by_position(destination, data, copy.columns.empty() ? all : listed_columns(all, copy.columns), false);
+        data =
+            name_by_position(destination, data, copy.columns.empty() ? all : listed_columns(all, copy.columns), false);
     }
     if (!copy.validate_rows) return copy_result(write_table(execution, object, data, write));
 
@@ -75,7 +76,9 @@ Result run(Execution& execution, const plan::CopyInto& copy) {
     table::Metadata metadata = table.snapshot->metadata();
     metadata.schema = fitting_schema(destination, data->schema(), evolution, wants_evolution(execution, write.options));
     Destination evolved(execution, table.name, object.entry.format, std::move(metadata));
-    const resolved::PlanPtr rows = execution.materialize(evolved.checked(evolved.complete(data, Matching::ByName))).plan;
+    evolved.fill_missing_fields();
+    const resolved::PlanPtr rows =
+        execution.materialize(evolved.checked(evolved.complete(data, Matching::ByName))).plan;
     constexpr int64_t kPreviewRows = 50;
     return rows_result(rows->schema(), execution.collect(resolved::limit(rows, kPreviewRows)));
 }

@@ -63,11 +63,20 @@ void Destination::rethrow(const Error& error, bool is_insert) const {
 }
 
 ExprPtr Destination::stored(const ExprPtr& value, const Field& field, Matching matching) const {
-    const ExprPtr shaped = reshape(value, field.type, matching, [&](const std::string& extra) {
+    const auto on_extra = [&](const std::string& extra) {
         fail(error_class("DELTA_UPDATE_SCHEMA_MISMATCH_EXPRESSION", "INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_STRUCT_FIELDS"),
              "{} of {} is {}, which has no place for the field {} of {}.", quote_name(field.name), quote_name(name_),
              field.type.to_sql(), quote_name(extra), value->type.to_sql());
-    });
+    };
+    const auto on_missing = [&](const std::string& missing) {
+        if (matching == Matching::ByName && fills_missing_fields_) return;
+        fail(error_class(matching == Matching::ByName ? "DELTA_UPDATE_SCHEMA_MISMATCH_EXPRESSION"
+                                                      : "DELTA_INSERT_COLUMN_ARITY_MISMATCH",
+                         "INCOMPATIBLE_DATA_FOR_TABLE.STRUCT_MISSING_FIELDS"),
+             "{} of {} is {}, but the value is {}, without the field {}. Give every field, or set single ones.",
+             quote_name(field.name), quote_name(name_), field.type.to_sql(), value->type.to_sql(), quote_name(missing));
+    };
+    const ExprPtr shaped = reshape(value, field.type, matching, {on_extra, on_missing});
     const std::string policy = ascii_upper(*execution_.setting(kStoreAssignmentSetting));
     const Type type = functions::without_string_limits(field.type);
     if (policy == "STRICT" && shaped->type != type && !functions::is_lossless_cast(shaped->type, type)) {

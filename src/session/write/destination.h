@@ -21,7 +21,10 @@ public:
     /// Throws `error`, which arose as rows were stored, under the class that this table's format has for it.
     [[noreturn]] void rethrow(const Error& error, bool is_insert) const;
 
-    /// `value` as `field` stores it. A struct's fields that it lacks are NULL.
+    /// From now on, the fields that a struct lacks, by name, are NULL and not an error.
+    void fill_missing_fields() { fills_missing_fields_ = true; }
+
+    /// `value` as `field` stores it.
     resolved::ExprPtr stored(const resolved::ExprPtr& value, const Field& field, Matching matching) const;
     /// The same for a new row's column, which must not be one that only the table may fill.
     resolved::ExprPtr inserted(const resolved::ExprPtr& value, size_t column, Matching matching) const;
@@ -52,6 +55,7 @@ private:
     Name name_;
     std::string format_;
     table::Metadata metadata_;
+    bool fills_missing_fields_ = false;
     /// By column: how many values have been handed out.
     std::map<size_t, std::shared_ptr<std::atomic<int64_t>>> identities_;
 };

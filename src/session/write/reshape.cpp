@@ -35,21 +35,23 @@ struct Reshaping {
     }
 };
 
-Reshaping plan_reshaping(const Type& from, const Type& shape, Matching matching,
-                         const std::function<void(const std::string&)>& on_extra) {
+Reshaping plan_reshaping(const Type& from, const Type& shape, Matching matching, const FieldMismatch& mismatch) {
     if (!from.is_nested() || from.kind() != shape.kind()) return {from};
     const bool by_name = matching == Matching::ByName && from.is(TypeKind::Struct);
     const Schema& have = from.children();
     Schema fields = resolved::without_string_limits(shape).children();
     for (size_t i = 0; i < have.size(); ++i) {
-        if (by_name ? !find_field(fields, have[i].name) : i >= fields.size()) on_extra(have[i].name);
+        if (by_name ? !find_field(fields, have[i].name) : i >= fields.size()) mismatch.on_extra(have[i].name);
     }
 
     Reshaping reshaping;
     for (size_t i = 0; i < fields.size(); ++i) {
-        const auto source = by_name ? find_field(have, fields[i].name) : i < have.size() ? std::optional(i) : std::nullopt;
-        Reshaping child = source ? plan_reshaping(have[*source].type, fields[i].type, matching, on_extra)
-                                 : Reshaping{fields[i].type};
+        const auto source = by_name           ? find_field(have, fields[i].name)
+                            : i < have.size() ? std::optional(i)
+                                              : std::nullopt;
+        if (!source) mismatch.on_missing(fields[i].name);
+        Reshaping child =
+            source ? plan_reshaping(have[*source].type, fields[i].type, matching, mismatch) : Reshaping{fields[i].type};
         reshaping.moves |= source != i || child.moves;
         fields[i].type = child.type;
         fields[i].nullable = !source || have[*source].nullable;
@@ -63,8 +65,8 @@ Reshaping plan_reshaping(const Type& from, const Type& shape, Matching matching,
 }  // namespace
 
 resolved::ExprPtr reshape(const resolved::ExprPtr& value, const Type& shape, Matching matching,
-                          const std::function<void(const std::string&)>& on_extra) {
-    const Reshaping reshaping = plan_reshaping(value->type, shape, matching, on_extra);
+                          const FieldMismatch& mismatch) {
+    const Reshaping reshaping = plan_reshaping(value->type, shape, matching, mismatch);
     if (!reshaping.moves) return value;
     const auto apply = [reshaping](std::span<const Value> arguments) { return reshaping.apply(arguments.front()); };
     return resolved::kernel(engine::for_each_row(apply), {value}, reshaping.type);

@@ -5,9 +5,17 @@
 
 namespace lochan::session {
 
+/// Told of a field that only one side has.
+struct FieldMismatch {
+    /// Must throw.
+    std::function<void(const std::string& field)> on_extra;
+    /// If it returns, the field is NULL.
+    std::function<void(const std::string& field)> on_missing;
+};
+
 /// `value` with the fields of its structs, at any depth, in the order and under the names of `shape`. Fields keep their
-/// types; one that it lacks is NULL. `on_extra` is told of a field that `shape` lacks, and must throw.
+/// types.
 resolved::ExprPtr reshape(const resolved::ExprPtr& value, const Type& shape, Matching matching,
-                          const std::function<void(const std::string& field)>& on_extra);
+                          const FieldMismatch& mismatch);
 
 }  // namespace lochan::session

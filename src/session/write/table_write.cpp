@@ -182,6 +182,7 @@ int64_t write_table(Execution& execution, const Object& object, const PlanPtr& d
     }
 
     Destination destination(execution, table.name, format, transaction->metadata());
+    if (evolves || destination.is_delta()) destination.fill_missing_fields();
     const PlanPtr rows = destination.complete(data, write.matching);
     std::vector<Destination::Check> checks;
     if (write.mode == Mode::OverwriteWhere && destination.is_delta() &&
