@@ -6,7 +6,7 @@ The first is a verb. Rows travel as Arrow IPC streams.
     server                                      Python
     load ID DESCRIPTION PICKLED
     forget
-    call ID ROWS                                rows ROWS
+    call ID ROWS                                done ROWS
     map ID                                      any number of `rows ROWS` and `next`, then `done`
     rows ROWS, or end (answering `next`)
     batch ID ADDRESS SESSION FRAME NUMBER       done

@@ -73,7 +73,7 @@ class Worker:
 
     def _call(self, loaded: Loaded, rows: bytes) -> list[bytes]:
         loaded.evaluate = loaded.evaluate or udf_values.evaluator(loaded.function())
-        return [b"rows", encode(pa.record_batch([loaded.evaluate(decode(rows))], ["value"]))]
+        return [b"done", encode(pa.record_batch([loaded.evaluate(decode(rows))], ["value"]))]
 
     def _map(self, loaded: Loaded) -> list[bytes]:
         for batch in udf_frames.apply(loaded.function(), self._input()):

@@ -36,7 +36,7 @@ public:
             } else if (message[0] == "rows") {
                 output_ = ArrowRows({std::move(message.at(1))}).open(types_);
             } else {
-                Worker::give_back(std::move(worker_));
+                worker_.reset();
             }
         }
     }
@@ -56,7 +56,7 @@ private:
     session::Result input_;
     ArrowWriter batch_;
     engine::Types types_;
-    std::unique_ptr<Worker> worker_;
+    Worker::Lease worker_;
     std::unique_ptr<engine::Source> output_;
 };
 

@@ -23,9 +23,26 @@ void require_python(const Message& function) {
     if (!function.has("python_udf")) refuse("a function written in Java or Scala");
 }
 
-std::string display_of(const Message& function, const resolved::Exprs& arguments) {
-    const auto shown = [](const resolved::ExprPtr& argument) { return argument->display; };
-    return fmt("{}({})", function.text("function_name"), join(arguments, ", ", shown));
+/// The last arguments have the `keywords`.
+std::string display_of(const Message& function, std::vector<std::string> arguments,
+                       const std::vector<std::string>& keywords) {
+    for (size_t i = 0; i < keywords.size(); ++i) {
+        arguments[arguments.size() - keywords.size() + i].insert(0, keywords[i] + " => ");
+    }
+    return fmt("{}({})", function.text("function_name"), join(arguments, ", "));
+}
+
+std::vector<std::string> displays(const resolved::Exprs& arguments) {
+    std::vector<std::string> texts;
+    for (const auto& argument : arguments) texts.push_back(argument->display);
+    return texts;
+}
+
+/// What `collect_list(struct(...))` was given, by the names of the struct's fields.
+std::vector<std::string> collected_names(const resolved::Expr& rows) {
+    std::vector<std::string> names;
+    for (const Field& field : rows.type.element().children()) names.push_back(field.name);
+    return names;
 }
 
 /// Sends each chunk of arguments to a worker. The engine's threads each take their own.
@@ -38,7 +55,6 @@ engine::Kernel::Run call_worker(session::Session& session, PythonCode code, Sche
             auto worker = Worker::lease(*code, cancellation_of(session));
             worker->send({"call", code->id, batch.finish()});
             const ArrowRows answer({std::move(worker->receive().at(1))});
-            Worker::give_back(std::move(worker));
             ensure(answer.rows() == rows, "the worker gives one value for each row");
             answer.copy_to(0, result);
         };
@@ -101,14 +117,8 @@ plan::ExprPtr python_call(Translator& translator, const Message& function, std::
             .name = {"collect_list"}, .arguments = {plan::call("struct", arguments)}, .window = std::move(window)})};
     }
     const auto bind = [&session = translator.session(), function, names, aggregates](resolved::Exprs inputs) {
-        std::string display = display_of(function, inputs);
-        if (aggregates) {
-            const auto name = [](const Field& field) { return field.name; };
-            display =
-                fmt("{}({})", function.text("function_name"), join(inputs[0]->type.element().children(), ", ", name));
-        }
         return resolved::with(bind_kernel(session, function, inputs, names), [&](resolved::Expr& call) {
-            call.display = display;
+            call.display = display_of(function, aggregates ? collected_names(*inputs[0]) : displays(inputs), names);
             call.fingerprint = fingerprint_of(function, inputs);
         });
     };
@@ -118,7 +128,7 @@ plan::ExprPtr python_call(Translator& translator, const Message& function, std::
 void register_python_function(session::Session& session, const Message& function) {
     require_python(function);
     const auto bind = [&session, function](functions::Call& call) {
-        call.display = display_of(function, call.arguments);
+        call.display = display_of(function, displays(call.arguments), call.argument_names);
         if (!is_aggregate(function)) return bind_kernel(session, function, call.arguments, call.argument_names);
         const auto rows = functions::bind({.context = call.context,
                                            .name = "collect_list",

@@ -38,6 +38,11 @@ ExprPtr function(Translator& translator, const Message& message) {
         const auto* star = call.arguments[0]->as<plan::Star>();
         if (star != nullptr && star->qualifier.empty()) call.arguments = {plan::int_literal(1)};
     }
+    if (name == "nth_value" && call.arguments.size() == 3) {
+        const auto* ignores_nulls = call.arguments[2]->as<plan::Literal>();
+        if (ignores_nulls != nullptr && ignores_nulls->value == Value(true)) call.ignore_nulls = true;
+        call.arguments.pop_back();
+    }
     if (name == "product" && call.arguments.size() == 1) return product(call.arguments[0]);
     // With one partition, increasing ids have no gaps.
     if (name == "distributed_sequence_id") return plan::call("monotonically_increasing_id", {});

@@ -73,7 +73,7 @@ std::unique_ptr<Worker> Worker::start() {
     return worker;
 }
 
-std::unique_ptr<Worker> Worker::lease(const PythonCode& code, CheckCancelled check_cancelled) {
+Worker::Lease Worker::lease(const PythonCode& code, CheckCancelled check_cancelled) {
     auto worker = take_idle();
     // An idle worker has nothing to say, so one whose socket is readable has died since its last use.
     for (pollfd state{}; worker != nullptr; worker = take_idle()) {
@@ -90,10 +90,12 @@ std::unique_ptr<Worker> Worker::lease(const PythonCode& code, CheckCancelled che
         worker->send({"load", code.id, code.description, code.pickled});
         worker->loaded_.insert(code.id);
     }
-    return worker;
+    return Lease(worker.release());
 }
 
-void Worker::give_back(std::unique_ptr<Worker> worker) {
+void Worker::Release::operator()(Worker* released) const {
+    std::unique_ptr<Worker> worker(released);
+    if (worker->is_busy_ || worker->process_ == 0) return;
     worker->check_cancelled_ = nullptr;
     const std::lock_guard lock(idle_mutex);
     idle_workers.push_back(std::move(worker));
@@ -104,8 +106,8 @@ void Worker::stop_idle() {
     idle_workers.clear();
 }
 
-std::unique_ptr<Worker> Worker::connect(const std::string& path, CheckCancelled check_cancelled) {
-    std::unique_ptr<Worker> worker(new Worker(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), 0));
+Worker::Lease Worker::connect(const std::string& path, CheckCancelled check_cancelled) {
+    Lease worker(new Worker(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), 0));
     worker->check_cancelled_ = std::move(check_cancelled);
     sockaddr_un address{.sun_family = AF_UNIX};
     path.copy(address.sun_path, sizeof address.sun_path - 1);
@@ -124,6 +126,7 @@ Worker::~Worker() {
 }
 
 void Worker::send(const Parts& message) {
+    is_busy_ = true;
     std::vector<uint64_t> header{message.size()};
     for (const std::string& part : message) header.push_back(part.size());
     write(header.data(), header.size() * sizeof(uint64_t));
@@ -137,7 +140,8 @@ Worker::Parts Worker::receive() {
     read(sizes.data(), count * sizeof(uint64_t));
     Parts message;
     for (const uint64_t size : sizes) read(message.emplace_back(size, '\0').data(), size);
-    if (message.at(0) == "error") throw Error("PYTHON_EXCEPTION", message.at(1));
+    is_busy_ = message.at(0) != "done" && message[0] != "error";
+    if (message[0] == "error") throw Error("PYTHON_EXCEPTION", message.at(1));
     return message;
 }
 

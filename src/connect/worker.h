@@ -28,14 +28,18 @@ public:
     /// Called now and then while waiting. It throws to give up.
     using CheckCancelled = std::function<void()>;
 
+    /// Keeps a worker for reuse if its conversation has ended, and else kills it.
+    struct Release {
+        void operator()(Worker* worker) const;
+    };
+    using Lease = std::unique_ptr<Worker, Release>;
+
     /// An idle worker process, or a new one, that has loaded `code`.
-    static std::unique_ptr<Worker> lease(const PythonCode& code, CheckCancelled check_cancelled);
-    /// Keeps a leased worker for reuse, once its conversation has ended. One that is just dropped is killed.
-    static void give_back(std::unique_ptr<Worker> worker);
+    static Lease lease(const PythonCode& code, CheckCancelled check_cancelled);
     /// Kills the workers that are not leased.
     static void stop_idle();
     /// Talks to a Python program that listens on a Unix socket.
-    static std::unique_ptr<Worker> connect(const std::string& path, CheckCancelled check_cancelled);
+    static Lease connect(const std::string& path, CheckCancelled check_cancelled);
 
     Worker(const Worker&) = delete;
     Worker& operator=(const Worker&) = delete;
@@ -56,6 +60,7 @@ private:
 
     int socket_;
     pid_t process_;
+    bool is_busy_ = false;
     std::set<std::string> loaded_;
     CheckCancelled check_cancelled_;
 };

@@ -1,5 +1,6 @@
 #include "engine/query_objects.h"
 
+#include <list>
 #include <unordered_map>
 
 #include "base/error.h"
@@ -9,6 +10,13 @@
 namespace lochan::engine {
 namespace {
 
+struct OpenScan {
+    std::unique_ptr<Source> source;
+    /// The engine reads the chunk's strings until it asks for the next.
+    std::optional<Chunk> current;
+    bool has_ended = false;
+};
+
 /// A kernel or a source.
 struct Object {
     QueryObjects* owner;
@@ -16,6 +24,8 @@ struct Object {
     OpenSource open;
     Types types;
     std::optional<uint64_t> estimated_rows;
+    /// Kept here because the engine may free its own state on any thread, after the query and its session have gone.
+    std::list<OpenScan> scans;
 };
 
 class Directory {
@@ -30,6 +40,11 @@ public:
     Object& at(int64_t id) {
         const std::scoped_lock lock(mutex_);
         return objects_.at(id);
+    }
+
+    OpenScan& add_scan(Object& object) {
+        const std::scoped_lock lock(mutex_);
+        return object.scans.emplace_back();
     }
 
     void remove(int64_t id) {
@@ -97,12 +112,6 @@ std::string function_for(const Kernel& kernel) {
     return names[signature] = name;
 }
 
-struct OpenScan {
-    std::unique_ptr<Source> source;
-    /// The engine reads the chunk's strings until it asks for the next.
-    std::optional<Chunk> current;
-};
-
 void bind_source(duckdb_bind_info info) {
     const Owned<duckdb_value, duckdb_destroy_value> id(duckdb_bind_get_parameter(info, 0));
     Object& object = directory().at(duckdb_get_int64(id.get()));
@@ -115,16 +124,21 @@ void bind_source(duckdb_bind_info info) {
 }
 
 void start_source(duckdb_init_info info) {
-    duckdb_init_set_init_data(info, new OpenScan, [](void* scan) { delete static_cast<OpenScan*>(scan); });
+    auto& object = *static_cast<Object*>(duckdb_init_get_bind_data(info));
+    duckdb_init_set_init_data(info, &directory().add_scan(object), nullptr);
 }
 
 void read_source(duckdb_function_info info, duckdb_data_chunk output) {
     const auto& object = *static_cast<Object*>(duckdb_function_get_bind_data(info));
     auto& scan = *static_cast<OpenScan*>(duckdb_function_get_init_data(info));
     try {
+        if (scan.has_ended) return;
         if (!scan.source) scan.source = object.open();
         scan.current = scan.source->next();
-        if (!scan.current) return;
+        if (!scan.current) {
+            scan = {.has_ended = true};
+            return;
+        }
         const size_t rows = scan.current->rows();
         for (size_t i = 0; i < object.types.size(); ++i) {
             duckdb_vector_reference_vector(duckdb_data_chunk_get_vector(output, i),

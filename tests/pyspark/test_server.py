@@ -10,8 +10,10 @@ import time
 import pytest
 from harness import LOCHAN
 from pyspark.errors import AnalysisException, PySparkException, PythonException
+from pyspark.sql import Window
 from pyspark.sql import functions as F
 from pyspark.sql.connect.session import SparkSession
+from pyspark.sql.types import StructType
 
 
 @pytest.fixture(scope="module")
@@ -109,3 +111,16 @@ def test_a_long_chain_of_methods(spark):
     for _ in range(300):
         frame = frame.withColumn("id", F.col("id") + 1)
     assert frame.first()[0] == 300
+
+
+def test_functions_in_the_forms_that_only_pyspark_sends(spark):
+    frame = spark.createDataFrame([(1, None), (2, '{"a": 7}')], "id INT, text STRING")
+    whole = Window.orderBy("id").rowsBetween(Window.unboundedPreceding, Window.unboundedFollowing)
+    first_text = F.nth_value("text", 1, ignoreNulls=True).over(whole)
+    parsed = F.from_json(first_text, StructType().add("a", "integer"))
+    assert frame.select(parsed.a, F.length(F.uuid())).collect() == [(7, 36), (7, 36)]
+
+
+def test_two_lambdas_are_two_functions(spark):
+    up, down = F.udf(lambda n: n + 1, "long"), F.udf(lambda n: n - 1, "long")
+    assert spark.range(5, 6).agg(F.sum(up("id")), F.sum(down("id"))).first() == (6, 4)

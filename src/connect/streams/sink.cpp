@@ -30,7 +30,6 @@ Sink function_sink(Client& client, const Message& function, Worker::CheckCancell
         auto worker = socket.empty() ? Worker::lease(code, check_stopped) : Worker::connect(socket, check_stopped);
         worker->send({"batch", code.id, client.server_address, client.id, id, std::to_string(batch.number)});
         worker->receive();
-        if (socket.empty()) Worker::give_back(std::move(worker));
     };
     return {"ForeachBatchSink", false, add};
 }

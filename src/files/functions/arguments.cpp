@@ -1,5 +1,6 @@
 #include "files/functions/arguments.h"
 
+#include "base/type_json.h"
 #include "files/as_read.h"
 #include "files/files.h"
 #include "plan/build.h"
@@ -56,7 +57,9 @@ Type schema_argument(const functions::Call& call, size_t index) {
         fail("INVALID_SCHEMA.NON_STRING_LITERAL", "The schema of {} must be a constant string such as 'a INT', not {}.",
              call.name, call[index]->display);
     }
-    return as_read({.type = parse_ddl(text->as_string())}).type;
+    // PySpark sends a StructType as JSON.
+    const std::string& schema = text->as_string();
+    return as_read({.type = trim(schema).starts_with('{') ? type_from_json(schema) : parse_ddl(schema)}).type;
 }
 
 std::string sample_argument(functions::Call& call) {
