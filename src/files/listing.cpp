@@ -19,9 +19,11 @@ std::vector<std::string> expand_braces(const std::string& pattern) {
     for (size_t at = 0; at < pattern.size(); ++at) {
         const char c = pattern[at];
         if (c == '\\') ++at;
-        if ((c == '{' && ++depth == 1) || (c == ',' && depth == 1)) cuts.push_back(at);
-        if (c != '}' || depth == 0 || --depth != 0) continue;
-        cuts.push_back(at);
+        if (c == '{') ++depth;
+        if (depth == 1 && (c == '{' || c == ',' || c == '}')) cuts.push_back(at);
+        if (c != '}' || depth == 0) continue;
+        --depth;
+        if (depth != 0) continue;
         std::vector<std::string> patterns;
         for (size_t i = 0; i + 1 < cuts.size(); ++i) {
             const std::string choice = pattern.substr(cuts[i] + 1, cuts[i + 1] - cuts[i] - 1);

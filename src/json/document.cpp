@@ -16,8 +16,9 @@ bool is_name_byte(char c) {
 
 std::optional<uint32_t> four_hex_digits(std::string_view text) {
     uint32_t value = 0;
-    if (text.size() < 4 || std::from_chars(text.data(), text.data() + 4, value, 16).ptr != text.data() + 4) return {};
-    return value;
+    text = text.substr(0, 4);
+    const char* end = std::from_chars(text.data(), text.data() + text.size(), value, 16).ptr;
+    return end - text.data() == 4 ? std::optional(value) : std::nullopt;
 }
 
 void append_utf8(std::string& out, uint32_t code) {

@@ -30,7 +30,8 @@ inline bool parse_number(std::string_view text, int64_t& unscaled, size_t& scale
     for (; at != end && digit_of(*at) <= 9; ++at) value = value * 10 + digit_of(*at);
     scale = 0;
     if (at != end) {
-        if (*at != '.' || ++at == end) return false;
+        if (*at != '.' || at + 1 == end) return false;
+        ++at;
         scale = end - at;
         for (; at != end; ++at) {
             if (digit_of(*at) > 9) return false;
@@ -69,19 +70,19 @@ inline bool parse_double(std::string_view text, double& value) {
 }
 
 /// The number that two digits spell, or one that is too large for any field of a date or time.
-inline unsigned two_digits(const char* at) {
-    const unsigned tens = digit_of(at[0]);
-    const unsigned ones = digit_of(at[1]);
+inline unsigned two_digits(std::string_view text, size_t at) {
+    const unsigned tens = digit_of(text[at]);
+    const unsigned ones = digit_of(text[at + 1]);
     return tens > 9 || ones > 9 ? 100 : tens * 10 + ones;
 }
 
 /// `2026-01-31`, as days since 1970.
 inline bool parse_date(std::string_view text, int64_t& days) {
     if (text.size() != 10 || text[4] != '-' || text[7] != '-') return false;
-    const unsigned century = two_digits(text.data());
-    const unsigned year = two_digits(text.data() + 2);
-    const functions::CivilDate date{century * 100 + year, static_cast<int>(two_digits(text.data() + 5)),
-                                    static_cast<int>(two_digits(text.data() + 8))};
+    const unsigned century = two_digits(text, 0);
+    const unsigned year = two_digits(text, 2);
+    const functions::CivilDate date{century * 100 + year, static_cast<int>(two_digits(text, 5)),
+                                    static_cast<int>(two_digits(text, 8))};
     if (century > 99 || year > 99 || !functions::is_valid_date(date)) return false;
     days = functions::days_from_civil(date);
     return true;
@@ -96,9 +97,9 @@ inline bool parse_local_time(std::string_view text, int64_t& micros) {
         !parse_date(text.substr(0, 10), days)) {
         return false;
     }
-    const unsigned hour = two_digits(text.data() + 11);
-    const unsigned minute = two_digits(text.data() + 14);
-    const unsigned second = two_digits(text.data() + 17);
+    const unsigned hour = two_digits(text, 11);
+    const unsigned minute = two_digits(text, 14);
+    const unsigned second = two_digits(text, 17);
     if (hour > 23 || minute > 59 || second > 59) return false;
     int64_t fraction = 0;
     if (text.size() > kWhole) {
