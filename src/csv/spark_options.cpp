@@ -118,7 +118,8 @@ std::optional<double> SparkOptions::parse_double(std::string_view text) const {
 }
 
 Spelling SparkOptions::spelling_of(const Field& field) const {
-    require_flat_type(field);
+    // Only files cannot hold a calendar interval.
+    if (!field.type.is(TypeKind::CalendarInterval)) require_flat_type(field);
     const Type type = field.type;
     Spelling spelling{.null_text = null_text, .empty_text = empty_text};
     if (type.is(TypeKind::String) || type.is(TypeKind::Binary)) return spelling;

@@ -31,3 +31,4 @@ SELECT to_csv(1);
 
 -- VARIANT.
 SELECT to_json(from_json('{"a": {"b": [1.50, "x"]}, "n": null}', 'a VARIANT, n VARIANT, m VARIANT')), to_json(from_json('[1, {\'k\': 2}]', 'VARIANT'));
+SELECT from_csv('1,1 day 2 hours', 'a INT, b INTERVAL').b::STRING AS b, to_csv(named_struct('i', make_interval(0, 1, 0, 2)));
