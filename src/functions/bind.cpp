@@ -64,9 +64,13 @@ void check_syntax(const Function& function, const Call& call) {
     if (function.kind != Kind::Aggregate) {
         if (call.distinct) reject("DISTINCT");
         if (call.filter) reject("a FILTER clause");
-        if (!call.within_group.empty()) reject("WITHIN GROUP");
-        if (function.kind != Kind::Window && call.ignore_nulls.value_or(false)) reject("IGNORE NULLS");
     }
+    constexpr std::string_view kOrdered[] = {"listagg", "mode", "percentile_cont", "percentile_disc"};
+    constexpr std::string_view kSkipNulls[] = {"any_value", "collect_list", "collect_set", "first",
+                                               "lag",       "last",         "lead",        "nth_value"};
+    const std::string_view name = function.names.substr(0, function.names.find(' '));
+    if (!call.within_group.empty() && std::ranges::count(kOrdered, name) == 0) reject("WITHIN GROUP");
+    if (call.ignore_nulls.value_or(false) && std::ranges::count(kSkipNulls, name) == 0) reject("IGNORE NULLS");
     for (const LambdaArgument& lambda : call.lambdas) {
         // Only the functions that take lambdas look for the gaps that they leave, and none takes one first.
         if (lambda.position > 0 && function.example.find("->") != std::string_view::npos) continue;

@@ -137,6 +137,9 @@ ExprPtr convert(const Context& context, const ExprPtr& expr, const Conversion& c
         }
         if (auto folded = try_fold([&] { return conversion(constant->value); }, result)) return folded;
     }
+    if (result.is(TypeKind::Binary) && expr->op == resolved::Op::Cast && expr->children[0]->type == result) {
+        return expr->children[0];
+    }
     if (conversion.from == conversion.to)
         return resolved::with(expr, [&](resolved::Expr& copy) { copy.type = result; });
     if (engine_can_cast(conversion.from, conversion.to)) {

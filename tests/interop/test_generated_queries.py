@@ -24,7 +24,7 @@ def test_generated_queries(suite, lake, spark_peer):
     failed = [number for number, answer in enumerate(ours) if "error" in answer]
     sparks = spark_peer("generated_answers", suite.setup, suite.queries, failed)
 
-    verdicts = [judge(*pair) for pair in zip(sparks, ours, strict=True)]
+    verdicts = [judge(*case) for case in zip(suite.queries, sparks, ours, strict=True)]
     print(dict(Counter(verdict.value for verdict, _ in verdicts)))
     faults = [
         f"-- {verdict.value}: {' '.join(detail.split())}\n{query}"

@@ -2,6 +2,7 @@
 #include "functions/extract.h"
 #include "functions/families.h"
 #include "functions/families/aggregation.h"
+#include "functions/families/lists.h"
 #include "functions/order_key.h"
 
 namespace lochan::functions {
@@ -128,7 +129,7 @@ ExprPtr bind_collect_set(Call& call) {
         call.mismatch("UNSUPPORTED_INPUT_TYPE", "maps cannot be told apart; use `map_entries` first");
     }
     // Any order is allowed; sorted, it is the same on every run.
-    return collect_array(call, true, "list_sort($0)");
+    return with_one_zero(collect_array(call, true, "list_sort($0)"));
 }
 
 std::string sort_key_text(const resolved::SortKey& key) {

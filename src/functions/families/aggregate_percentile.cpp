@@ -3,6 +3,7 @@
 #include "functions/cast.h"
 #include "functions/families.h"
 #include "functions/families/aggregation.h"
+#include "functions/families/lists.h"
 
 namespace lochan::functions {
 namespace {
@@ -249,7 +250,7 @@ ExprPtr most_frequent(const Call& call, const ExprPtr& value, bool greatest) {
         return greatest ? std::max_element(counts.rbegin(), counts.rend(), is_rarer)->first
                         : std::ranges::max_element(counts, is_rarer)->first;
     };
-    return resolved::kernel(engine::for_each_row(pick), {collect(call, value)}, value->type);
+    return with_one_zero(resolved::kernel(engine::for_each_row(pick), {collect(call, value)}, value->type));
 }
 
 ExprPtr bind_mode(Call& call) {

@@ -127,29 +127,9 @@ Value distinct_items(const Value::List& items, const std::function<bool(const Va
     return Value::list(std::move(kept));
 }
 
-/// The value with 0.0 for -0.0, at any depth.
-Value without_negative_zero(const Value& value, const Type& type) {
-    if (value.is_null()) return value;
-    if (type.is_floating()) return value.as_double() == 0 ? Value(0.0) : value;
-    if (!type.is_nested()) return value;
-    Value::List items;
-    for (const Value& item : value.items()) {
-        items.push_back(
-            without_negative_zero(item, type.children()[type.is(TypeKind::Struct) ? items.size() : 0].type));
-    }
-    return Value::list(std::move(items));
-}
-
-/// A function that treats arrays as sets, in which Spark keeps one kind of zero.
-ExprPtr set_function(const Call& call, const engine::RowFunction& function, const Type& result) {
-    if (!result.contains(TypeKind::Double) && !result.contains(TypeKind::Float))
-        return call.row_function(function, result);
-    return call.row_function([=](Values in) { return without_negative_zero(function(in), result); }, result);
-}
-
 ExprPtr bind_distinct(Call& call) {
     require_orderable(call, require_array(call, 0));
-    return set_function(call, [](Values in) { return distinct_items(in[0].items()); }, call.type(0));
+    return with_one_zero(call.row_function([](Values in) { return distinct_items(in[0].items()); }, call.type(0)));
 }
 
 /// Casts two arrays to one element type, and returns that.
@@ -172,8 +152,8 @@ ExprPtr bind_union(Call& call) {
         items.insert(items.end(), in[1].items().begin(), in[1].items().end());
         return distinct_items(items);
     };
-    return set_function(call, unite,
-                        Type::array(element, call.type(0).contains_null() || call.type(1).contains_null()));
+    return with_one_zero(
+        call.row_function(unite, Type::array(element, call.type(0).contains_null() || call.type(1).contains_null())));
 }
 
 ExprPtr bind_intersect_or_except(Call& call) {
@@ -184,7 +164,7 @@ ExprPtr bind_intersect_or_except(Call& call) {
         return distinct_items(in[0].items(), [&](const Value& item) { return others.contains(item) == shared; });
     };
     const bool contains_null = call.type(0).contains_null() && (!shared || call.type(1).contains_null());
-    return set_function(call, select, Type::array(element, contains_null));
+    return with_one_zero(call.row_function(select, Type::array(element, contains_null)));
 }
 
 Value arrays_overlap(Values in) {
@@ -252,7 +232,7 @@ ExprPtr bind_array_repeat(Call& call) {
 }
 
 ExprPtr bind_flatten(Call& call) {
-    const Type outer = call.type(0);
+    const Type& outer = call.type(0);
     if (!outer.is(TypeKind::Array) || !outer.element().is(TypeKind::Array)) call.unexpected_type(0, "ARRAY of ARRAY");
     const auto flatten = [](Values in) -> Value {
         Value::List items;

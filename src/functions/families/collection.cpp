@@ -14,6 +14,7 @@ bool all_are(const Call& call, TypeKind kind) {
 }
 
 ExprPtr bind_size(Call& call) {
+    if (call.type(0).is(TypeKind::Null)) call.coerce(0, Type::array(TypeKind::Null));
     const bool is_map = call.type(0).is(TypeKind::Map);
     if (!is_map && !call.type(0).is(TypeKind::Array)) call.unexpected_type(0, "(ARRAY or MAP)");
     ExprPtr size = call.native(fmt("CAST({}($0) AS INTEGER)", is_map ? "cardinality" : "len"), TypeKind::Int);

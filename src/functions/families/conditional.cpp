@@ -76,8 +76,10 @@ ExprPtr extreme(Call& call) {
         }
         return *best;
     };
-    const ExprPtr result = type->is_nested() ? call.row_function(pick, *type, engine::OnNull::Call)
-                                             : call.native(fmt("CAST({}($*) AS $T)", call.name), *type);
+    // The engine compares these by sort keys, which lose the sign of zero and put inner NULLs last.
+    const bool by_value = type->is_nested() || type->is(TypeKind::Float);
+    const ExprPtr result = by_value ? call.row_function(pick, *type, engine::OnNull::Call)
+                                    : call.native(fmt("CAST({}($*) AS $T)", call.name), *type);
     return resolved::with_nullable(result, std::ranges::all_of(call.arguments, is_nullable));
 }
 

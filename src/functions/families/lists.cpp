@@ -42,6 +42,19 @@ Type map_type_of(const Type& entries) {
     return Type::map(fields[0].type, fields[1].type, fields[1].nullable);
 }
 
+/// The value with 0.0 for -0.0, at any depth.
+Value without_negative_zero(const Value& value, const Type& type) {
+    if (value.is_null()) return value;
+    if (type.is_floating()) return value.as_double() == 0 ? Value(0.0) : value;
+    if (!type.is_nested()) return value;
+    Value::List items;
+    for (const Value& item : value.items()) {
+        items.push_back(
+            without_negative_zero(item, type.children()[type.is(TypeKind::Struct) ? items.size() : 0].type));
+    }
+    return Value::list(std::move(items));
+}
+
 Value checked_map(const Value::List& entries, const Type& key_type, bool last_wins) {
     std::map<Value, size_t> positions;
     Value::List kept;
@@ -95,6 +108,13 @@ ExprPtr evaluated_once(const ExprPtr& value, const ExprMaker& use) {
                                    results->type.contains_null());
 }
 
+ExprPtr with_one_zero(const ExprPtr& value) {
+    const Type& type = value->type;
+    if (!type.contains(TypeKind::Double) && !type.contains(TypeKind::Float)) return value;
+    const auto normalize = [type](Values in) { return without_negative_zero(in[0], type); };
+    return resolved::kernel(engine::for_each_row(normalize), {value}, type);
+}
+
 ExprPtr zip_arrays(std::span<const std::string> names, const Exprs& arrays) {
     Schema fields;
     for (size_t i = 0; i < arrays.size(); ++i) fields.push_back({.name = names[i], .type = arrays[i]->type.element()});
@@ -132,8 +152,11 @@ std::optional<std::string> own_name(const ExprPtr& expr) {
     if (const size_t alias = expr->display.rfind(" AS "); alias != Text::npos && !expr->display.ends_with(')')) {
         return expr->display.substr(alias + 4);
     }
-    if (expr->as<resolved::Column>() != nullptr || expr->fingerprint.starts_with('.')) {
-        return expr->display.substr(expr->display.rfind('.') + 1);
+    if (expr->as<resolved::Column>() != nullptr) return expr->display;
+    if (expr->fingerprint.starts_with('.')) return expr->display.substr(expr->display.rfind('.') + 1);
+    if (expr->fingerprint.starts_with("[]") && expr->children.size() == 2 &&
+        expr->children[1]->type.is(TypeKind::String)) {
+        if (const Value* key = literal_value(expr->children[1])) return key->as_string();
     }
     return std::nullopt;
 }

@@ -26,6 +26,9 @@ ExprPtr filter_indexed(const ExprPtr& array, const std::function<ExprPtr(const E
 /// `use(value)`, which may mention its argument several times and still sees one value.
 ExprPtr evaluated_once(const ExprPtr& value, const ExprMaker& use);
 
+/// The value with 0.0 for each -0.0 in it, as Spark gives the members of a set.
+ExprPtr with_one_zero(const ExprPtr& value);
+
 /// An array of structs, one field for each array. Shorter arrays are padded with NULL.
 ExprPtr zip_arrays(std::span<const std::string> names, const Exprs& arrays);
 
@@ -36,7 +39,7 @@ ExprPtr map_of_distinct_entries(const ExprPtr& entries);
 /// Back again, failing on a NULL key, and on a repeated one unless the settings let the last win.
 ExprPtr map_of_entries(const Call& call, const ExprPtr& entries);
 
-/// Whether a part of an expression's result can be named after it: it is a column, a field or an alias.
+/// The name that a struct's field takes from the expression, if it is a column, a field, a map's value or an alias.
 std::optional<std::string> own_name(const ExprPtr& expr);
 
 }  // namespace lochan::functions

@@ -36,7 +36,10 @@ ExprPtr binary_to_char(Call& call) {
     const auto format = call.type(1).is(TypeKind::String) ? call.try_constant(1) : std::nullopt;
     if (!format) fail("NON_FOLDABLE_ARGUMENT", "The format of {} must be a constant string.", quote_name(call.name));
     const std::string name = format->is_null() ? "" : ascii_lower(trim(format->as_string()));
-    if (name == "base64" || name == "hex") return shown_as(call, name, {call[0]});
+    if (name == "base64" || name == "hex") {
+        call.display = call_text(call.name == "to_char" ? name : call.name, {call[0]});
+        return call.function(name, {call[0]});
+    }
     if (name == "utf-8") {
         if (call.name == "to_char") show_as(call, "decode");
         return call.function("decode", call.arguments);

@@ -138,10 +138,6 @@ size_t mask_class(char32_t code) {
 }
 
 ExprPtr bind_mask(Call& call) {
-    default_argument(call, 1, string_literal("X"));
-    default_argument(call, 2, string_literal("x"));
-    default_argument(call, 3, string_literal("n"));
-    default_argument(call, 4, null_literal(TypeKind::String));
     Row masks;
     for (size_t i = 0; i < call.size(); ++i) {
         if (!call.type(i).is(TypeKind::String) && !call.type(i).is(TypeKind::Null)) call.unexpected_type(i, "STRING");
@@ -284,7 +280,7 @@ Family string_search_family() {
              bind_replace},
             {"translate", "input, from, to", "Replaces each character of `from` by its like in `to`, or removes it.",
              "translate('1,5', ',', '.')", bind_translate},
-            {"mask", "str[, upperChar, lowerChar, digitChar, otherChar]",
+            {"mask", "str[, upperChar = 'X', lowerChar = 'x', digitChar = 'n', otherChar = NULL]",
              "Hides letters and digits; a NULL mask keeps its kind of character.", "mask('Ab-12')", bind_mask},
             {"levenshtein", "str1, str2[, threshold]", "The edit distance, or -1 if it exceeds the threshold.",
              "levenshtein('loch', 'lake')", bind_levenshtein},

@@ -8,7 +8,7 @@ BATCH_SIZE = 16
 
 def failure(error):
     named = re.search(r"\[([A-Z][A-Z0-9_.]{4,})\]", str(error))
-    return {"error": {"class": named and named[1], "message": str(error).strip().split("\n")[0][:300]}}
+    return {"error": {"class": named and named[1], "message": str(error).strip()[:1000]}}
 
 
 def as_text(frame, number):

@@ -13,6 +13,7 @@ class Verdict(Enum):
     REFUSED = "refused by name"
     OTHER_ERROR = "both fail, with different classes"
     SKIPPED_ERROR = "only Lochan meets a bad value"
+    GUARDED_ERROR = "only Spark meets a bad value, in a condition whose parts may run in any order"
     FAILED = "only Lochan fails"
     MISSED_ERROR = "only Spark fails"
     WRONG = "wrong answer"
@@ -39,11 +40,18 @@ def difference(expected, actual):
     return None
 
 
-def judge(expected, actual):
+def is_data_error(message):
+    return any(f"SQLSTATE: {state}" in message for state in DATA_ERRORS)
+
+
+def judge(query, expected, actual):
     """A Verdict, and what to show of it."""
     if "error" not in actual:
         if "error" in expected:
-            return Verdict.MISSED_ERROR, expected["error"]["message"]
+            message = expected["error"]["message"]
+            condition = query.partition(" FROM t WHERE ")[2]
+            reordered = is_data_error(message) and any(word in condition for word in (" AND ", " OR "))
+            return (Verdict.GUARDED_ERROR if reordered else Verdict.MISSED_ERROR), message
         problem = difference(expected, actual)
         return (Verdict.WRONG, problem) if problem else (Verdict.AGREES, "")
 
@@ -55,5 +63,4 @@ def judge(expected, actual):
         return (Verdict.AGREES, "") if wanted == given else (Verdict.OTHER_ERROR, f"{given}, expected {wanted}")
     if given == "NOT_IMPLEMENTED":
         return Verdict.REFUSED, message
-    by_value = any(f"SQLSTATE: {state}" in message for state in DATA_ERRORS)
-    return (Verdict.SKIPPED_ERROR if by_value else Verdict.FAILED), message
+    return (Verdict.SKIPPED_ERROR if is_data_error(message) else Verdict.FAILED), message
