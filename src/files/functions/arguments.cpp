@@ -16,7 +16,9 @@ Type parse_ddl(const std::string& text) {
     try {
         return sql::parse_type(text);
     } catch (const Error& error) {
-        error_class = error.error_class();
+        // Spark minds the text after an unknown type before it minds the type.
+        const bool is_first_of_several_words = error.span().begin == 0 && error.span().end < trim(text).size();
+        error_class = is_first_of_several_words ? "PARSE_SYNTAX_ERROR" : error.error_class();
     }
     try {
         return sql::parse_type_or_schema(text);
