@@ -8,9 +8,10 @@ import random
 import tempfile
 from pathlib import Path
 
-from delta import DeltaTable, configure_spark_with_delta_pip
 from pyspark.sql import SparkSession, Window
 from pyspark.sql import functions as F
+
+from delta import DeltaTable, configure_spark_with_delta_pip
 
 folder = tempfile.TemporaryDirectory()
 root = Path(folder.name)

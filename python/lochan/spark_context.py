@@ -46,7 +46,8 @@ class Broadcast:
 
 class SparkContext:
     def __init__(self, master: str | None = None, appName: str | None = None, *, conf: Any = None) -> None:
-        named = {key: value for key, value in [("spark.master", master), ("spark.app.name", appName)] if value}
+        given = {"spark.master": master, "spark.app.name": appName}
+        named: dict[str, Any] = {key: value for key, value in given.items() if value}
         self._session = SparkSession.Builder().config(conf=conf or pyspark.SparkConf()).config(map=named).getOrCreate()
 
     @classmethod

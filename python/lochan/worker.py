@@ -89,8 +89,12 @@ class Worker:
             yield decode(rows[0])
 
     def _batch(self, loaded: Loaded, address: bytes, session_id: bytes, frame_id: bytes, number: bytes) -> list[bytes]:
+        from pyspark.sql.connect.plan import LogicalPlan
+
         from lochan import batch_callback, client
 
+        # The server knows a cached DataFrame by its id, so this process must not count from 0 as the client does.
+        LogicalPlan._nextPlanId = max(LogicalPlan._nextPlanId, os.getpid() << 32)
         session = client.connect(f"{address.decode()};session_id={session_id.decode()}")
         session.release_session_on_close = False
         client.activate(session)  # before unpickling: a function that holds a session looks for the active one

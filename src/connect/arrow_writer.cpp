@@ -134,7 +134,7 @@ private:
     void arrays() const {
         const Vector elements = vector_.child(0);
         each<arrow::ListBuilder>([&](auto& out, size_t row) {
-            const auto status = out.Append();
+            auto status = out.Append();
             append_list(*out.value_builder(), elements, row);
             return status;
         });
@@ -144,7 +144,7 @@ private:
         const Vector keys = vector_.child(0);
         const Vector values = vector_.child(1);
         each<arrow::MapBuilder>([&](auto& out, size_t row) {
-            const auto status = out.Append();
+            auto status = out.Append();
             append_list(*out.key_builder(), keys, row);
             append_list(*out.item_builder(), values, row);
             return status;

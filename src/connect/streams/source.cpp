@@ -87,7 +87,7 @@ plan::RelationPtr stream_of_path(session::Session& session, plan::Read read) {
 }
 
 plan::RelationPtr stream_of_table(session::Session& session, const Name& name, const Options& options) {
-    const plan::RelationPtr named = session.capture_views(plan::table(name));
+    plan::RelationPtr named = session.capture_views(plan::table(name));
     if (is_streaming(session.analyze(*named))) return named;
     return leaf(table_source(session, name, options), session.full_name(name));
 }
