@@ -50,7 +50,8 @@ def test_purge_removes_the_values_of_a_dropped_column(lake):
 
 def test_processes_lose_no_update_beside_appends_and_optimize(lake):
     lake.rows(
-        "CREATE TABLE t (id INT, n INT) TBLPROPERTIES ('delta.enableDeletionVectors' = 'true'); INSERT INTO t VALUES (0, 0);"
+        "CREATE TABLE t (id INT, n INT) TBLPROPERTIES ('delta.enableDeletionVectors' = 'true');"
+        "INSERT INTO t VALUES (0, 0);"
     )
     statements = ["UPDATE t SET n = n + 1 WHERE id = 0;"] * 2 + ["INSERT INTO t VALUES (1, 1);", "OPTIMIZE t;"]
     with ThreadPoolExecutor(len(statements)) as pool:

@@ -85,6 +85,7 @@ Mapping mapping_of(const Properties& properties) {
 
 Schema schema_from_json(std::string_view json, Mapping mapping) {
     return transform_fields(type_from_json(json).children(), [&](Field& field) {
+        if (field.metadata.contains("__COLLATIONS")) refuse("the collation of the column " + quote_name(field.name));
         restore_string_limits(field);
         field.physical_name = field.name;
         if (mapping != Mapping::None) {

@@ -25,12 +25,18 @@ OFTEN = "checkpointInterval=4"
 FEATURES = {
     "plain": properties(OFTEN),
     "partitions_and_log_compaction": "PARTITIONED BY (part) " + properties("checkpointInterval=100"),
-    "deletion_vectors": "PARTITIONED BY (part) " + properties(OFTEN, "enableDeletionVectors=true", "enableChangeDataFeed=true"),
-    "column_mapping_by_name": "PARTITIONED BY (part) " + properties(OFTEN, "columnMapping.mode=name", "enableChangeDataFeed=true"),
-    "column_mapping_by_id": properties(OFTEN, "columnMapping.mode=id", "checkpoint.writeStatsAsStruct=true", "checkpoint.writeStatsAsJson=false"),
-    "v2_checkpoints_and_timestamps": properties(OFTEN, "checkpointPolicy=v2", "enableInCommitTimestamps=true", "feature.vacuumProtocolCheck=supported"),
+    "deletion_vectors": "PARTITIONED BY (part) "
+    + properties(OFTEN, "enableDeletionVectors=true", "enableChangeDataFeed=true"),
+    "column_mapping_by_name": "PARTITIONED BY (part) "
+    + properties(OFTEN, "columnMapping.mode=name", "enableChangeDataFeed=true"),
+    "column_mapping_by_id": properties(
+        OFTEN, "columnMapping.mode=id", "checkpoint.writeStatsAsStruct=true", "checkpoint.writeStatsAsJson=false"
+    ),
+    "v2_checkpoints_and_timestamps": properties(
+        OFTEN, "checkpointPolicy=v2", "enableInCommitTimestamps=true", "feature.vacuumProtocolCheck=supported"
+    ),
     "clustering_and_row_tracking": "CLUSTER BY (id, part) " + properties(OFTEN, "enableRowTracking=true"),
-}  # fmt: skip
+}
 DELTA_RS_WRITES = ["plain", "partitions_and_log_compaction"]
 
 # Each kind of write, and the amount of each id after it.
@@ -40,8 +46,9 @@ WRITES = [
     ("UPDATE {t} SET amount = 21 WHERE id = 2", {1: 10, 2: 21, 3: 30, 4: 40, 5: 50}),
     ("DELETE FROM {t} WHERE id = 4", {1: 10, 2: 21, 3: 30, 5: 50}),
     (
-        "MERGE INTO {t} t USING (VALUES (1, 'c', 11), (6, 'c', 60)) s(id, part, amount) ON t.id = s.id "
-        "WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT * WHEN NOT MATCHED BY SOURCE AND t.id = 3 THEN DELETE",
+        "MERGE INTO {t} t USING (FROM VALUES (1, 'c', 11), (6, 'c', 60) v(id, part, amount)) s ON t.id = s.id "
+        "WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT * "
+        "WHEN NOT MATCHED BY SOURCE AND t.id = 3 THEN DELETE",
         {1: 11, 2: 21, 5: 50, 6: 60},
     ),
     ("OPTIMIZE {t}", {1: 11, 2: 21, 5: 50, 6: 60}),
@@ -61,6 +68,9 @@ def write_history(lochan, t, feature):
 @pytest.mark.parametrize("feature", FEATURES)
 def test_spark_reads_each_write_and_hands_the_table_back(feature, lochan, spark, t):
     versions = write_history(lochan, t, feature)
+    if feature not in ("plain", "deletion_vectors"):
+        # Spark takes seconds for each version: read those after MERGE, after OPTIMIZE and from a checkpoint.
+        versions = {version: versions[version] for version in (5, 6, 10)}
     every_version = " UNION ALL ".join(f"SELECT {v} AS v, id, amount FROM {t} VERSION AS OF {v}" for v in versions)
     assert spark(every_version + " ORDER BY v, id") == text(
         *((v, *row) for v in versions for row in versions[v].items())
@@ -68,7 +78,7 @@ def test_spark_reads_each_write_and_hands_the_table_back(feature, lochan, spark,
 
     spark(
         f"INSERT INTO {t} VALUES (9, 'a%20 b', 90)",
-        f"MERGE INTO {t} t USING (VALUES (1), (3)) s(id) ON t.id = s.id "
+        f"MERGE INTO {t} t USING (SELECT explode(array(1, 3)) AS id) s ON t.id = s.id "
         "WHEN MATCHED AND s.id = 1 THEN DELETE WHEN MATCHED THEN UPDATE SET amount = 31",
     )
     query = f"SELECT * FROM {t} WHERE amount > 20 ORDER BY id"
@@ -175,7 +185,8 @@ def test_spark_keeps_the_rules_of_columns(lochan, spark, t):
 def test_converted_and_cloned_tables(lochan, spark, tmp_path, t):
     files = tmp_path / "files here"
     spark(
-        f"CREATE TABLE plain USING parquet PARTITIONED BY (p) LOCATION '{files}' AS SELECT id, id % 2 AS p FROM range(0, 6, 1, 1)",
+        f"CREATE TABLE plain USING parquet PARTITIONED BY (p) LOCATION '{files}' "
+        "AS SELECT id, id % 2 AS p FROM range(0, 6, 1, 1)",
         "DROP TABLE plain",
     )
     lochan(
