@@ -92,6 +92,9 @@ void require_orderable(const ExprPtr& key, Span span = {});
 /// Computes the window functions in `exprs` above `input`, and puts their columns in their place.
 PlanPtr compute_windows(PlanPtr input, const std::vector<ExprPtr*>& exprs);
 
+/// The same if they are all `monotonically_increasing_id`, which is a window here but may stand in any clause.
+PlanPtr compute_row_positions(PlanPtr input, ExprPtr& expr);
+
 // subquery.cpp
 
 ExprPtr resolve_subquery(Analysis& analysis, const plan::Subquery& subquery, const Scope& scope, bool negated = false);

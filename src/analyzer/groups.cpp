@@ -233,7 +233,7 @@ ExprPtr Groups::lift_grouping_call(const Expr& call) const {
     if (!has_sets()) {
         fail("UNSUPPORTED_GROUPING_EXPRESSION", "grouping and grouping_id need GROUPING SETS, CUBE or ROLLUP.");
     }
-    const ExprPtr id = resolved::column(node_.grouping_id, {call.display, TypeKind::Long, false});
+    ExprPtr id = resolved::column(node_.grouping_id, {call.display, TypeKind::Long, false});
     const std::string keys = join(node_.keys, ", ", [](const resolved::Definition& key) { return key.value->display; });
     if (call.type.is(TypeKind::Long)) {
         bool matches = call.children.empty() || call.children.size() == node_.keys.size();

@@ -107,6 +107,23 @@ ExprPtr move_subqueries_to_sides(const ExprPtr& condition, PlanPtr& left, PlanPt
     });
 }
 
+/// In `df.join(df, df.id == df.id)` the two columns are one, and mean the left's and the right's.
+plan::ExprPtr split_self_comparisons(Analysis& analysis, const plan::ExprPtr& condition, const PlanPtr& left,
+                                     const PlanPtr& right) {
+    return plan::rewrite(condition, [&](const plan::ExprPtr& part) -> plan::ExprPtr {
+        const auto* call = part->as<plan::Call>();
+        if (call == nullptr || (call->name != Name{"="} && call->name != Name{"<=>"}) || call->arguments.size() != 2)
+            return nullptr;
+        const auto* a = call->arguments[0]->as<plan::ColumnName>();
+        const auto* b = call->arguments[1]->as<plan::ColumnName>();
+        if (a == nullptr || b == nullptr || !a->plan_id || a->plan_id != b->plan_id || a->parts != b->parts)
+            return nullptr;
+        const Exprs sides{find_in_scope(analysis, *a, {.input = left}), find_in_scope(analysis, *b, {.input = right})};
+        if (!sides[0] || !sides[1]) return nullptr;
+        return plan::make_expr(plan::ResolvedExpr{analysis.call(call->name[0], sides)});
+    });
+}
+
 bool has_at_most_one_row(const Plan& plan) {
     if (const auto* values = plan.as<resolved::Values>()) return values->rows.size() <= 1;
     if (const auto* group = plan.as<resolved::Group>(); group != nullptr && group->keys.empty()) return true;
@@ -154,7 +171,8 @@ PlanPtr analyze_node(Analysis& analysis, const plan::Join& node) {
     ExprPtr condition;
     if (node.condition) {
         const auto resolve = kind == JoinKind::Inner ? resolve_conjuncts : resolve_expression;
-        condition = resolve(analysis, *node.condition, {.input = resolved::join_plans(left, right, {})});
+        condition = resolve(analysis, *split_self_comparisons(analysis, node.condition, left, right),
+                            {.input = resolved::join_plans(left, right, {})});
         require_plain(condition, "the condition of a join", node.condition->span);
         if (!condition->type.is(TypeKind::Boolean)) {
             fail_at(node.condition->span, "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE",

@@ -94,7 +94,10 @@ std::vector<resolved::SortKey> resolve_order(Analysis& analysis, const plan::Sor
 PlanPtr apply_sort(Analysis& analysis, const plan::Sort& sort, PlanPtr input) {
     std::vector<resolved::SortKey> keys = resolve_order(
         analysis, sort, input->output, {.input = input, .sees_dropped_columns = true, .skips_ambiguous_items = true});
-    for (const resolved::SortKey& key : keys) require_plain(key.value, "ORDER BY");
+    for (resolved::SortKey& key : keys) {
+        input = compute_row_positions(input, key.value);
+        require_plain(key.value, "ORDER BY");
+    }
     // All rows are one partition here, so sorting within partitions sorts them all.
     return resolved::sort(std::move(input), std::move(keys));
 }

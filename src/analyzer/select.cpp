@@ -197,9 +197,9 @@ PlanPtr analyze_node(Analysis& analysis, const plan::Filter& node) {
                             node.input->plan_id);
     }
 
-    const PlanPtr input = analyze_relation(analysis, *node.input);
-    const ExprPtr condition =
-        resolve_conjuncts(analysis, *node.condition, {.input = input, .sees_dropped_columns = true});
+    PlanPtr input = analyze_relation(analysis, *node.input);
+    ExprPtr condition = resolve_conjuncts(analysis, *node.condition, {.input = input, .sees_dropped_columns = true});
+    input = compute_row_positions(input, condition);
     require_plain(condition, "WHERE", node.condition->span);
     require_boolean(condition, node.condition->span);
     return resolved::filter(input, as_filter(condition));

@@ -224,6 +224,15 @@ std::shared_ptr<const resolved::Window> resolve_window(Analysis& analysis, const
     return std::make_shared<resolved::Window>(std::move(result));
 }
 
+PlanPtr compute_row_positions(PlanPtr input, ExprPtr& expr) {
+    // A row_number that users write must have an ORDER BY.
+    const auto is_written_window = [](const Expr& part) {
+        const auto* function = part.as<resolved::Aggregate>();
+        return is_window_function(part) && (function->function != "row_number" || !function->window->order_by.empty());
+    };
+    return contains(expr, is_written_window) ? input : compute_windows(std::move(input), {&expr});
+}
+
 PlanPtr compute_windows(PlanPtr input, const std::vector<ExprPtr*>& exprs) {
     std::vector<resolved::Definitions> levels;
     size_t depth = 0;

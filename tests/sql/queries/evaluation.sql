@@ -24,3 +24,5 @@ SELECT name, hauled(id) FROM boats;
 CREATE TEMPORARY FUNCTION trips_of(boat INT) RETURNS TABLE (on_day DATE, amount BIGINT) RETURN SELECT day, haul FROM trips WHERE id = boat;
 SELECT * FROM trips_of(3);
 SELECT name, amount FROM boats, LATERAL trips_of(id);
+SELECT count(*) FROM range(20000) a, range(20000) b, range(20000) c WHERE a.id > 0 AND b.id > 0 AND a.id = b.id AND b.id = c.id AND c.id <> 0 AND 100 / c.id > 3;
+SELECT name FROM (SELECT * FROM boats ORDER BY name) ORDER BY monotonically_increasing_id() DESC LIMIT 2;
