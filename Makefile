@@ -22,6 +22,7 @@ unit-tests: all
 	@$(CMAKE) --build build --parallel $(JOBS) --target unit_tests
 
 demo: all
+	@rm -rf build/demo-lake
 	@sh examples/demo/run.sh build/bin/lochan build/demo-lake
 
 test: unit-tests

@@ -12,8 +12,11 @@ sql() {
     lochan sql -e "$1"
 }
 
-lochan sql -e "DROP SCHEMA IF EXISTS bronze CASCADE; DROP SCHEMA IF EXISTS silver CASCADE;
-               DROP SCHEMA IF EXISTS gold CASCADE; CREATE SCHEMA bronze"
+if [ -e "$lake" ]; then
+    echo "$lake exists. Name a new folder for the demo's lake." >&2
+    exit 2
+fi
+lochan sql -e "CREATE SCHEMA bronze"
 
 step "Load the file. A record that does not fit goes to quarantine."
 lochan ingest "$here/rides.csv" --table bronze.rides \
