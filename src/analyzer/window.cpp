@@ -105,6 +105,12 @@ Value negated(const Value& value, const Type& type) {
     return CalendarInterval{-interval.months, -interval.days, -interval.micros};
 }
 
+ExprPtr zero_offset(const Type& type) {
+    if (type.is_floating()) return resolved::constant(0.0, type);
+    if (type.is(TypeKind::Decimal)) return resolved::constant(Int128{0}, type);
+    return resolved::constant(type.is(TypeKind::CalendarInterval) ? Value(CalendarInterval{}) : Value(0), type);
+}
+
 /// Makes the offsets constants of the engine's types that are not negative, as it wants them.
 void settle_offsets(const Analysis& analysis, resolved::Window& window) {
     resolved::Frame& frame = *window.frame;
@@ -134,6 +140,13 @@ void settle_offsets(const Analysis& analysis, resolved::Window& window) {
     }
     if (distances.size() == 2 && distances[0] > distances[1]) {
         reject_frame("SPECIFIED_WINDOW_FRAME_WRONG_COMPARISON", "it starts after it ends");
+    }
+
+    // The engine takes an empty frame, such as CURRENT ROW to 1 PRECEDING, only if both bounds are on one side.
+    if (frame.start.kind == Bound::CurrentRow && frame.end.kind == Bound::Preceding) {
+        frame.start = {Bound::Preceding, zero_offset(frame.end.offset->type)};
+    } else if (frame.start.kind == Bound::Following && (frame.end.kind == Bound::CurrentRow || frame.end.kind == Bound::Preceding)) {
+        frame.end = {Bound::Following, zero_offset(frame.start.offset->type)};
     }
 }
 

@@ -27,3 +27,4 @@ SELECT window.start, window.end, sum(haul) FROM trips GROUP BY window(day, '1 we
 SELECT window, window_time(window), total FROM (SELECT window, sum(haul) AS total FROM trips GROUP BY window(day, '4 days', '2 days', '1 hour'));
 SELECT id, session_window, count(*) FROM trips GROUP BY id, session_window(day, '2 days');
 SELECT window(day, '1 month') FROM trips;
+SELECT id, sum(id) OVER (ORDER BY id ROWS BETWEEN CURRENT ROW AND 1 PRECEDING) AS a, count(*) OVER (ORDER BY id RANGE BETWEEN 1 FOLLOWING AND CURRENT ROW) AS b FROM boats;
