@@ -82,9 +82,14 @@ public:
         if (text_) text_->check(stored_);
         schema_ = stored_;
         for (const Field& field : partitions) schema_.push_back(as_read(field));
+        declared_ = schema_;
+        for (const Field& field : read.schema.value_or(Schema{})) {
+            if (field.type.string_limit() == StringLimit::Char)
+                declared_[*find_field(declared_, field.name)].type = field.type;
+        }
     }
 
-    const Schema& schema() const override { return schema_; }
+    const Schema& schema() const override { return declared_; }
     Schema hidden_columns() const override { return {{"_metadata", metadata_type(!text_), false}}; }
     std::string description() const override { return description_; }
 
@@ -160,7 +165,8 @@ private:
             return text->read(work->files[index].first, std::move(projection));
         };
         const uint64_t bytes = std::accumulate(sizes.begin(), sizes.end(), uint64_t{0});
-        return query.scan([=] { return concatenate(sizes, open_file); }, types, bytes / (kTypicalFieldBytes * (stored_.size() + 1)) + 1);
+        return query.scan([=] { return concatenate(sizes, open_file); }, types,
+                          bytes / (kTypicalFieldBytes * (stored_.size() + 1)) + 1);
     }
 
     std::string scan_parquet(engine::Query& query, const std::vector<size_t>& columns,
@@ -186,6 +192,8 @@ private:
     /// The columns in the files, and those followed by the partition columns.
     Schema stored_;
     Schema schema_;
+    /// The same with CHAR kept, since comparisons pad for it.
+    Schema declared_;
 };
 
 }  // namespace
