@@ -65,7 +65,7 @@ std::string to_log_path(const std::string& root, std::string_view path) {
 
 std::string to_absolute_uri(std::string_view path) {
     const size_t start = has_scheme(path) ? path.find('/') : 0;
-    return fmt("{}{}", start == 0 ? "file://" : path.substr(0, start),
+    return fmt("{}{}", start == 0 ? "file:" : path.substr(0, start),
                percent_encode(path.substr(start), kReservedInUri));
 }
 

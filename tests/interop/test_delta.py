@@ -167,7 +167,7 @@ def test_spark_keeps_the_rules_of_columns(lochan, spark, t):
         f"CREATE TABLE {t} (id BIGINT GENERATED ALWAYS AS IDENTITY (START WITH 10 INCREMENT BY 5), n INT NOT NULL, "
         "twice INT GENERATED ALWAYS AS (n * 2), note STRING DEFAULT 'none') USING delta "
         + properties("feature.allowColumnDefaults=supported", "appendOnly=true"),
-        f"ALTER TABLE {t} ADD CONSTRAINT positive CHECK (n > 0)",
+        f"ALTER TABLE {t} ADD CONSTRAINT positive CHECK (n > 0 OR n IS NULL)",
         f"INSERT INTO {t} (n) VALUES (1)",
     )
     spark(f"INSERT INTO {t} (n) VALUES (2)")
