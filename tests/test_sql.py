@@ -12,7 +12,7 @@ from answers import assert_agrees
 from harness import ROOT
 
 FOLDER = ROOT / "tests/sql"
-FORMATS = ["delta"]
+FORMATS = ["delta", "iceberg"]
 CASES = [
     pytest.param(path, table_format, id=f"{path.relative_to(FOLDER).with_suffix('')}-{table_format}")
     for path in sorted(FOLDER.rglob("*.sql"))

@@ -1,1 +1,1 @@
-lochan_part(catalog USES table)
+lochan_part(catalog USES table iceberg)

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "catalog/records.h"
+#include "iceberg/format.h"
 
 namespace lochan::catalog {
 namespace {
@@ -147,6 +148,12 @@ public:
         require_valid(schema, name, entry.kind);
         const Shelf shelf = shelf_of(entry.kind);
         if (find(schema, name, shelf)) return false;
+        if (entry.kind == Kind::Table && !entry.external) {
+            const std::string path = data_path(schema, name, shelf);
+            // Dropping it would remove the folder, so that must not be the one which holds the other table's files.
+            require_vacant(path, false);
+            return iceberg::register_in_folder(folder_.storage, path, entry.location);
+        }
         if (entry.kind == Kind::FileTable && !entry.external) require_vacant(data_path(schema, name, shelf), false);
         return storage_.create_if_absent(record_path(schema, name, shelf), encode_entry(entry));
     }

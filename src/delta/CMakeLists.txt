@@ -1,2 +1,2 @@
 find_package(simdjson CONFIG REQUIRED)
-lochan_part(delta USES table LIBRARIES simdjson::simdjson roaring z)
+lochan_part(delta USES table LIBRARIES simdjson::simdjson z)

@@ -1,29 +1,11 @@
 #pragma once
 
 #include "delta/live_file.h"
-
-struct roaring64_bitmap_s;
+#include "table/row_set.h"
 
 namespace lochan::delta {
 
-/// Positions of rows in a file. Any number of threads may read it.
-class RowSet {
-public:
-    RowSet();
-    /// From the bytes of a deletion vector; nothing if they are damaged.
-    static std::optional<RowSet> deserialize(std::string_view bytes);
-
-    void add(std::span<const uint64_t> positions);
-    bool contains(uint64_t position) const;
-    uint64_t size() const;
-    std::string serialize();
-
-private:
-    struct Free {
-        void operator()(roaring64_bitmap_s* bitmap) const;
-    };
-    std::unique_ptr<roaring64_bitmap_s, Free> bitmap_;
-};
+using table::RowSet;
 
 /// The file that holds a vector; nothing for an inline one.
 std::optional<std::string> vector_path(const std::string& location, const DeletionVector& vector);

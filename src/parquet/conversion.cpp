@@ -38,11 +38,24 @@ std::shared_ptr<const engine::Kernel> bytes_to_text() {
     return kernel;
 }
 
+std::optional<size_t> find_mapped(const FileColumn& parent, const Field& wanted,
+                                  const std::optional<NamesById>& names) {
+    const bool has_ids =
+        std::ranges::any_of(parent.children, [](const FileColumn& child) { return child.field.id.has_value(); });
+    if (has_ids || !names || !wanted.id) return find_child(parent, wanted);
+    const auto mapped = names->find(*wanted.id);
+    if (mapped == names->end()) return std::nullopt;
+    for (const std::string& name : mapped->second) {
+        if (const auto child = find_child(parent, {name})) return child;
+    }
+    return std::nullopt;
+}
+
 }  // namespace
 
 std::string Conversion::field_sql(const FileColumn& parent, const Field& wanted,
                                   const std::function<std::string(size_t)>& child_sql) {
-    if (const auto child = find_child(parent, wanted))
+    if (const auto child = find_mapped(parent, wanted, scan_.names))
         return value_sql(child_sql(*child), parent.children[*child], wanted);
     const auto initial = wanted.id ? scan_.defaults.find(*wanted.id) : scan_.defaults.end();
     return engine::literal_sql(initial == scan_.defaults.end() ? Value() : initial->second, wanted.type);

@@ -22,6 +22,8 @@ struct ScanFile {
     std::function<bool(uint64_t position)> is_deleted;
 };
 
+using NamesById = std::map<int32_t, std::vector<std::string>>;
+
 /// Reads files as one relation, in order. A column or nested field is found by its id if it and the file's columns have
 /// ids, and else by `stored_name()` in any case. One that a file lacks is its entry in `defaults`, or NULL. Narrower
 /// types are widened; other mismatches fail.
@@ -32,6 +34,8 @@ struct Scan {
     std::map<int32_t, Value> defaults;
     /// Adds two BIGINT columns after the others: the index in `files`, and the row's position in its file.
     bool with_position = false;
+    /// If given, a file without ids has a field only under one of these names.
+    std::optional<NamesById> names;
 };
 
 /// A relation, for FROM, with columns c0, c1 ... (or one hidden column, if there are none).

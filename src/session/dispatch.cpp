@@ -20,8 +20,4 @@ Result run(Execution& execution, const plan::Explain& explain) {
     return rows_result(string_columns({"plan"}), {{analyzer::explain(execution.analyze(*relation))}});
 }
 
-Result run(Execution& /*execution*/, const plan::CallProcedure& call) {
-    refuse("the procedure " + quote_name(call.name));
-}
-
 }  // namespace lochan::session

@@ -6,6 +6,7 @@
 #include "lower/lower.h"
 #include "plan/build.h"
 #include "plan/resolved_build.h"
+#include "session/iceberg/branches.h"
 #include "session/literal_rows.h"
 #include "session/sources.h"
 #include "session/state.h"
@@ -83,7 +84,7 @@ plan::StatementPtr Execution::parse(std::string_view text, const Parameters& par
 }
 
 Execution::Seen& Execution::seen(const table::TablePtr& table) {
-    Seen& known = (*tables_)[table->location()];
+    Seen& known = (*tables_)[table_key(*table)];
     if (!known.snapshot) known = {table->latest(), std::make_shared<ReadLog>()};
     return known;
 }
@@ -157,14 +158,14 @@ Execution::Stored Execution::materialize(const resolved::PlanPtr& plan) const {
 
 table::SnapshotPtr Execution::commit(table::Transaction& transaction, table::Operation operation) {
     engine().fail_if_cancelled();
-    if (const auto base = transaction.base(); base && tables_->contains(base->location())) {
-        ReadLog& log = *tables_->at(base->location()).log;
+    if (const auto base = transaction.base(); base && tables_->contains(table_key(*base))) {
+        ReadLog& log = *tables_->at(table_key(*base)).log;
         const std::lock_guard lock(log.mutex);
         for (const auto& [filter, files] : log.reads) transaction.record_read(filter, files);
     }
     if (!operation.user_metadata) operation.user_metadata = setting(kUserMetadataSetting);
     table::SnapshotPtr committed = transaction.commit(operation);
-    tables_->erase(committed->location());
+    tables_->erase(table_key(*committed));
     return committed;
 }
 

@@ -1,3 +1,4 @@
+#include "iceberg/snapshot.h"
 #include "session/paths.h"
 #include "session/sources.h"
 
@@ -7,16 +8,17 @@ namespace {
 using table::DataFile;
 
 LocationColumn delta_metadata(bool tracks_rows) {
-    Schema fields = {{"file_path", TypeKind::String, false},       {"file_name", TypeKind::String, false},
-                     {"file_size", TypeKind::Long, false},         {"file_block_start", TypeKind::Long, false},
-                     {"file_block_length", TypeKind::Long, false}, {"file_modification_time", TypeKind::Timestamp, false}};
+    Schema fields = {
+        {"file_path", TypeKind::String, false},       {"file_name", TypeKind::String, false},
+        {"file_size", TypeKind::Long, false},         {"file_block_start", TypeKind::Long, false},
+        {"file_block_length", TypeKind::Long, false}, {"file_modification_time", TypeKind::Timestamp, false}};
     if (tracks_rows) {
         fields.push_back({"row_id", TypeKind::Long, false});
         fields.push_back({"row_commit_version", TypeKind::Long, false});
     }
     const auto value = [tracks_rows](const DataFile& file, const Value&, const Value& row_id, const Value& version) {
         const auto size = static_cast<int64_t>(file.size);
-        Value::List parts = {shown_path(file.path), file.path.substr(file.path.rfind('/') + 1), size, 0, size,
+        Value::List parts = {shown_path(file.path),  file.path.substr(file.path.rfind('/') + 1), size, 0, size,
                              file.modified_ms * 1000};
         if (tracks_rows) parts.insert(parts.end(), {row_id, version});
         return Value::list(std::move(parts));
@@ -25,8 +27,15 @@ LocationColumn delta_metadata(bool tracks_rows) {
 }
 
 std::vector<LocationColumn> iceberg_columns(const table::Snapshot& snapshot) {
+    const iceberg::MetadataPtr table = dynamic_cast<const iceberg::Snapshot&>(snapshot).table();
+    const Schema fields = table->shapes.all_partition_fields();
+    const auto partition = [table, fields](const DataFile& file, auto&&...) {
+        return fields.empty() ? Value() : table->shapes.widen_partition(file.partition, file.partitioning_id, fields);
+    };
     std::vector<LocationColumn> columns = {
-        {{"_file", TypeKind::String, false}, [](const DataFile& file, auto&&...) { return Value(file.path); }},
+        {table::without_identity({"_partition", Type::structure(fields)}), partition},
+        {{"_file", TypeKind::String, false},
+         [](const DataFile& file, auto&&...) { return Value(iceberg::as_live(file).entry->path); }},
         {{"_pos", TypeKind::Long, false}, [](const DataFile&, const Value& position, auto&&...) { return position; }},
         {{"_spec_id", TypeKind::Int}, [](const DataFile& file, auto&&...) { return Value(file.partitioning_id); }},
     };

@@ -3,6 +3,7 @@
 #include "catalog/folder_catalog.h"
 #include "files/files.h"
 #include "session/execution.h"
+#include "session/iceberg/branches.h"
 #include "session/paths.h"
 #include "session/state.h"
 #include "sql/parser.h"
@@ -53,7 +54,8 @@ Place Execution::locate(const Name& name) const {
     if (auto catalog = state_.find_catalog(name.front())) {
         // A lake has no tables outside its schemas, so in `a.b` the first part can only be a schema.
         if (name.size() > 2 || catalog->only_format()) {
-            return make_place(std::move(catalog), state_.canonical_catalog_name(name.front()), {name.begin() + 1, name.end() - 1}, name.back());
+            return make_place(std::move(catalog), state_.canonical_catalog_name(name.front()),
+                              {name.begin() + 1, name.end() - 1}, name.back());
         }
     }
     return make_place(require_catalog(state_, scope_.front()), scope_.front(), {name.begin(), name.end() - 1},
@@ -114,6 +116,10 @@ std::optional<Object> Execution::find(const Name& name) {
         if (auto entry = place.catalog->find(place.schema, place.name, catalog::Shelf::Relations)) {
             return Object{place.full_name(), std::move(*entry), std::move(place)};
         }
+        if (constexpr std::string_view kBranch = "branch_"; name.size() > 1 && name.back().starts_with(kBranch)) {
+            if (auto whole = find({name.begin(), name.end() - 1}))
+                return on_branch(std::move(*whole), name.back().substr(kBranch.size()));
+        }
         if (name.size() == 2 && place.catalog->find_schema(place.schema)) return std::nullopt;
     }
     return find_path(name);
@@ -151,9 +157,7 @@ void Execution::fail_not_found(const Name& name) {
          nearest.empty() ? fmt("The lake is {}.", state_.lake()) : "Did you mean " + join(nearest, ", ", quoted) + "?");
 }
 
-OpenTable Execution::open_table(const Name& name, std::string_view action) {
-    return open_table(require(name), action);
-}
+OpenTable Execution::open_table(const Name& name, std::string_view action) { return open_table(require(name), action); }
 
 OpenTable Execution::open_table(const Object& object, std::string_view action) {
     if (object.entry.kind == catalog::Kind::View) {

@@ -135,9 +135,8 @@ resolved::PlanPtr Execution::plan_of_table_part(const analyzer::TableRequest& re
         name.push_back(part);
         return resolved::alias(resolved::local_rows(std::move(rows->schema), std::move(rows->rows)), name);
     }
-    for (const auto& [prefix, option] :
-         {std::pair("branch_", "branch"), std::pair("tag_", "tag"), std::pair("snapshot_id_", "snapshot-id"),
-          std::pair("at_timestamp_", "as-of-timestamp")}) {
+    for (const auto& [prefix, option] : {std::pair("tag_", "tag"), std::pair("snapshot_id_", "snapshot-id"),
+                                         std::pair("at_timestamp_", "as-of-timestamp")}) {
         if (!part.starts_with(prefix)) continue;
         analyzer::TableRequest chosen = request;
         chosen.options[option] = part.substr(std::string_view(prefix).size());

@@ -1,7 +1,9 @@
 #include "session/state.h"
 
 #include "catalog/folder_catalog.h"
+#include "catalog/rest_catalog.h"
 #include "delta/format.h"
+#include "iceberg/format.h"
 #include "session/paths.h"
 
 namespace lochan::session {
@@ -22,6 +24,7 @@ State::State(Session::Config config)
       initial_lake_(absolute_path(config.lake)) {
     if (!warn) warn = [](const std::string&) {};
     formats.push_back(delta::make_format(table_context()));
+    formats.push_back(iceberg::make_format(table_context()));
 }
 
 std::optional<std::string> State::setting(std::string_view key) const {
@@ -80,6 +83,8 @@ catalog::CatalogPtr State::open_configured_catalog(const std::string& name) {
         const auto warehouse = lookup(options, "warehouse");
         if (!warehouse) fail("MISSING_CATALOG_OPTION", "A Hadoop catalog needs a folder. Set {}.warehouse.", key);
         catalog = catalog::open_folder({storage, absolute_path(*warehouse), formats, true});
+    } else if (equals_ignore_case(type, "rest") || type.ends_with(".RESTCatalog")) {
+        catalog = catalog::open_rest(table_context(), options);
     } else {
         refuse(fmt("an Iceberg catalog of the type {}", type));
     }

@@ -1,1 +1,1 @@
-lochan_part(table USES parquet plan functions)
+lochan_part(table USES parquet plan functions LIBRARIES roaring z)

@@ -1,4 +1,4 @@
-"""Usage: peer.py spark|delta-rs FOLDER. Runs in the peer's own Python, and answers one JSON request a line.
+"""Usage: peer.py PEER FOLDER. Runs in the peer's own Python, and answers one JSON request a line.
 
 A request is the name of one of the peer's methods and its arguments. The answer is {"value": ...} or {"error": ...}.
 """
@@ -21,12 +21,17 @@ class Spark:
             "spark.sql.session.timeZone": "UTC",
             "spark.sql.shuffle.partitions": "2",
             "spark.sql.warehouse.dir": warehouse,
-            "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
-            "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
-            "spark.databricks.delta.snapshotPartitions": "1",
+            **self.format_settings(warehouse),
         }.items():
             builder = builder.config(key, value)
         self.session = builder.getOrCreate()
+
+    def format_settings(self, warehouse):
+        return {
+            "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
+            "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+            "spark.databricks.delta.snapshotPartitions": "1",
+        }
 
     def rows(self, *statements):
         """The last statement's rows, as text."""
@@ -73,11 +78,38 @@ class DeltaRs:
         table.create_checkpoint()
 
 
+class SparkIceberg(Spark):
+    def format_settings(self, warehouse):
+        return {
+            "spark.sql.extensions": "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+            "spark.sql.catalog.lake": "org.apache.iceberg.spark.SparkCatalog",
+            "spark.sql.catalog.lake.type": "hadoop",
+            "spark.sql.catalog.lake.warehouse": warehouse,
+            "spark.sql.catalog.lake.cache-enabled": "false",
+            "spark.sql.catalog.lake.default-namespace": "default",
+            "spark.sql.defaultCatalog": "lake",
+        }
+
+
+class PyIceberg:
+    def __init__(self, warehouse):
+        self.warehouse = warehouse
+
+    def values(self, folder, column, condition):
+        """One column of the rows that pass, sorted."""
+        from pyiceberg.table import StaticTable
+
+        table = StaticTable.from_metadata(f"{self.warehouse}/{folder}")
+        return sorted(table.scan(row_filter=condition).to_arrow()[column].to_pylist())
+
+
 if __name__ == "__main__":
     # Whatever the peer itself prints must not mix with the answers.
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    peer = {"spark": Spark, "delta-rs": DeltaRs}[sys.argv[1]](sys.argv[2])
+    peer = {"spark": Spark, "delta-rs": DeltaRs, "spark-iceberg": SparkIceberg, "pyiceberg": PyIceberg}[sys.argv[1]](
+        sys.argv[2]
+    )
     for line in sys.stdin:
         method, *arguments = json.loads(line)
         try:

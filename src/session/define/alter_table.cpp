@@ -8,6 +8,7 @@
 #include "session/define/columns.h"
 #include "session/define/views.h"
 #include "session/expressions.h"
+#include "session/iceberg/alter.h"
 #include "session/sources.h"
 #include "session/state.h"
 #include "session/statements.h"
@@ -18,9 +19,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json field_json(const Field& field) {
-    return Json::parse(type_to_json(Type::structure({field}))).at("fields").at(0);
-}
+Json field_json(const Field& field) { return Json::parse(type_to_json(Type::structure({field}))).at("fields").at(0); }
 
 std::string position_text(const plan::ColumnPosition& position) {
     return position.after.empty() ? "FIRST" : "AFTER " + position.after;
@@ -34,7 +33,10 @@ std::string clustering_text(const table::Metadata& metadata) {
 class Alteration {
 public:
     Alteration(Execution& execution, const Object& object)
-        : execution_(execution), object_(object), metadata_(metadata_of(execution, object)), columns_(execution, metadata_) {}
+        : execution_(execution),
+          object_(object),
+          metadata_(metadata_of(execution, object)),
+          columns_(execution, metadata_) {}
 
     const table::Metadata& metadata() const { return metadata_; }
     const table::Operation& operation() const { return operation_; }
@@ -59,7 +61,8 @@ public:
         columns_.rename(rename);
         Name renamed = rename.column;
         renamed.back() = rename.new_name;
-        operation_ = {"RENAME COLUMN", {{"oldColumnPath", join(rename.column, ".")}, {"newColumnPath", join(renamed, ".")}}};
+        operation_ = {"RENAME COLUMN",
+                      {{"oldColumnPath", join(rename.column, ".")}, {"newColumnPath", join(renamed, ".")}}};
     }
 
     void operator()(const plan::DropColumn& drop) {
@@ -101,7 +104,8 @@ public:
         const std::string& text = add.constraint.check.text;
         const resolved::PlanPtr rows = execution_.plan_of(object_);
         const resolved::PlanPtr broken = resolved::filter(rows, negation(is_true(execution_.resolve_text(text, rows))));
-        const resolved::PlanPtr count = resolved::group(broken, {}, {{"", aggregate("count", integer(1), TypeKind::Long)}});
+        const resolved::PlanPtr count =
+            resolved::group(broken, {}, {{"", aggregate("count", integer(1), TypeKind::Long)}});
         if (const int64_t rows_broken = execution_.collect(count).at(0).at(0).as_int(); rows_broken > 0) {
             fail("DELTA_NEW_CHECK_CONSTRAINT_VIOLATION", "{} rows of {} do not meet ({}). Fix or delete them first.",
                  rows_broken, quote_name(table.name), text);
@@ -124,12 +128,14 @@ public:
         require_table("CLUSTER BY");
         const std::string before = clustering_text(metadata_);
         set_clustering(metadata_, set.clustering);
-        operation_ = {"CLUSTER BY", {{"oldClusteringColumns", before}, {"newClusteringColumns", clustering_text(metadata_)}}};
+        operation_ = {"CLUSTER BY",
+                      {{"oldClusteringColumns", before}, {"newClusteringColumns", clustering_text(metadata_)}}};
     }
 
     /// Partition fields, write orders, identifier fields, branches and tags.
     void operator()(const auto& /*change*/) {
-        fail("UNSUPPORTED_FEATURE.TABLE_OPERATION", "Only an Iceberg table takes this change, and {} is none.", quote_name(object_.name));
+        fail("UNSUPPORTED_FEATURE.TABLE_OPERATION", "Only an Iceberg table takes this change, and {} is none.",
+             quote_name(object_.name));
     }
 
 private:
@@ -146,15 +152,18 @@ private:
         const size_t index = require_path(metadata_.schema, column).front();
         Field& field = metadata_.schema[index];
         auto identity = table::identity_column(field);
-        if (!identity) fail("DELTA_IDENTITY_COLUMNS_ALTER_NON_IDENTITY_COLUMN", "{} is no identity column.", quote_name(column));
+        if (!identity)
+            fail("DELTA_IDENTITY_COLUMNS_ALTER_NON_IDENTITY_COLUMN", "{} is no identity column.", quote_name(column));
         const resolved::PlanPtr rows = execution_.plan_of(object_);
-        const auto extreme = aggregate(identity->step > 0 ? "max" : "min", resolved::column(rows->output[index]), TypeKind::Long);
+        const auto extreme =
+            aggregate(identity->step > 0 ? "max" : "min", resolved::column(rows->output[index]), TypeKind::Long);
         const Value last = execution_.collect(resolved::group(rows, {}, {{"", extreme}})).at(0).at(0);
         if (last.is_null()) return field;
 
         const Int128 stride = identity->step > 0 ? Int128{identity->step} : -Int128{identity->step};
         const auto steps_to = [&](int64_t value) {
-            const Int128 distance = identity->step > 0 ? Int128{value} - identity->start : Int128{identity->start} - value;
+            const Int128 distance =
+                identity->step > 0 ? Int128{value} - identity->start : Int128{identity->start} - value;
             return distance < 0 ? Int128{-1} : (distance + stride - 1) / stride;
         };
         const Int128 steps = steps_to(last.as_int());
@@ -185,7 +194,8 @@ const Place& require_place(const Object& object, std::string_view action) {
 void rename(Execution& execution, const Object& object, const Name& new_name) {
     if (object.temporary) return rename_temporary_view(execution, object, new_name);
     const Place& from = require_place(object, "RENAME TO");
-    const Place to = new_name.size() == 1 ? Place{from.catalog, from.catalog_name, from.schema, new_name.front()} : execution.locate(new_name);
+    const Place to = new_name.size() == 1 ? Place{from.catalog, from.catalog_name, from.schema, new_name.front()}
+                                          : execution.locate(new_name);
     if (to.catalog_name != from.catalog_name) refuse("moving a table to another catalog");
     to.require_schema();
     if (to.catalog->find(to.schema, to.name, catalog::Shelf::Relations)) fail_exists(to.full_name());
@@ -206,7 +216,8 @@ bool run_apart(Execution& execution, const Object& object, const plan::TableChan
     const auto require_files = [&](std::string_view action) {
         if (object.entry.kind != catalog::Kind::FileTable) {
             fail("INVALID_PARTITION_OPERATION.PARTITION_MANAGEMENT_IS_UNSUPPORTED",
-                 "{} is only for tables of plain files. In {}, partitions come and go with their rows.", action, quote_name(object.name));
+                 "{} is only for tables of plain files. In {}, partitions come and go with their rows.", action,
+                 quote_name(object.name));
         }
     };
     if (const auto* renaming = std::get_if<plan::RenameTable>(&change)) {
@@ -238,8 +249,9 @@ Result run(Execution& execution, const plan::AlterTable& alter) {
     }
     std::optional<Alteration> alteration;
     for (const plan::TableChange& change : alter.changes) {
-        if (run_apart(execution, object, change)) continue;
-        const bool suits_view = std::holds_alternative<plan::SetProperties>(change) || std::holds_alternative<plan::UnsetProperties>(change);
+        if (run_apart(execution, object, change) || alter_iceberg(object, change)) continue;
+        const bool suits_view = std::holds_alternative<plan::SetProperties>(change) ||
+                                std::holds_alternative<plan::UnsetProperties>(change);
         if (object.entry.kind == catalog::Kind::View && !suits_view) execution.open_table(object, "ALTER TABLE");
         if (!alteration) alteration.emplace(execution, object);
         std::visit(*alteration, change);

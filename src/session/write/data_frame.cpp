@@ -2,6 +2,7 @@
 
 #include "session/define/columns.h"
 #include "session/file_tables.h"
+#include "session/iceberg/branches.h"
 #include "session/state.h"
 #include "session/statements.h"
 #include "session/write/create_table.h"
@@ -68,7 +69,9 @@ public:
         } else if (write_.mode == FrameMode::Replace || write_.mode == FrameMode::CreateOrReplace) {
             create(write_.table, write_.mode == FrameMode::Replace ? CreateMode::Replace : CreateMode::OrReplace);
         } else {
-            insert(execution_.require(write_.table));
+            const Object object = execution_.require(write_.table);
+            const auto branch = lookup(options_, "branch");
+            insert(branch ? on_branch(object, *branch).value_or(object) : object);
         }
     }
 
@@ -117,6 +120,8 @@ private:
         const bool is_named = !write_.table.empty();
         const auto existing =
             execution_.find(is_named && name.size() == 1 ? execution_.locate(name).full_name() : name);
+        if (existing && existing->entry.format == "iceberg" && options_.contains("branch"))
+            refuse("the option branch here; write to t.branch_NAME");
         if (!existing)
             return create(name, write_.mode == FrameMode::Overwrite ? CreateMode::OrReplace : CreateMode::Create);
         if (write_.mode == FrameMode::Ignore) return;

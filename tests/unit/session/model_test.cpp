@@ -35,7 +35,8 @@ const std::vector<CellType> kTypes = {
      [](int n) { return Value(n + 1 == kCellValues ? std::nan("") : n + 0.5); }},
     {"DECIMAL(6, 2)", [](int n) { return fmt("{}.25", n); }, [](int n) { return Value(Int128{n * 100 + 25}); }},
     {"DATE", [](int n) { return fmt("DATE'1970-01-{:02}'", n + 1); }, [](int n) { return Value(n); }},
-    {"TIMESTAMP", [](int n) { return fmt("TIMESTAMP'1970-01-01 00:00:00.{:06}Z'", n * 300); }, [](int n) { return Value(n * 300); }},
+    {"TIMESTAMP", [](int n) { return fmt("TIMESTAMP'1970-01-01 00:00:00.{:06}Z'", n * 300); },
+     [](int n) { return Value(n * 300); }},
 };
 
 struct Column {
@@ -54,7 +55,8 @@ struct Model {
         std::vector<Row> all;
         for (const Cells& row : rows) {
             all.emplace_back();
-            for (size_t i = 0; i < row.size(); ++i) all.back().push_back(row[i] ? columns[i].type->value(*row[i]) : Value());
+            for (size_t i = 0; i < row.size(); ++i)
+                all.back().push_back(row[i] ? columns[i].type->value(*row[i]) : Value());
         }
         std::ranges::sort(all);
         return all;
@@ -65,7 +67,8 @@ struct Model {
             size_t i = 0;
             return "(" + join(row, ", ", [&](Cell cell) { return columns[i++].literal(cell); }) + ")";
         };
-        return fmt("VALUES {} AS s({})", join(some, ", ", row_sql), join(columns, ", ", [](const Column& c) { return c.name; }));
+        return fmt("VALUES {} AS s({})", join(some, ", ", row_sql),
+                   join(columns, ", ", [](const Column& c) { return c.name; }));
     }
 };
 
@@ -83,11 +86,13 @@ public:
         model_.columns = {{"id", &kTypes[0]}, {"part", &kTypes[pick(2)]}, new_column(), new_column()};
         const bool masks = seed / 2 % 2 == 0;
         const std::string properties =
-            format == "delta"
-                ? fmt("'delta.columnMapping.mode' = 'name', 'delta.enableChangeDataFeed' = 'true', 'delta.checkpointInterval' = '7', "
-                      "'delta.enableDeletionVectors' = '{}', 'delta.enableRowTracking' = '{}'", masks, seed % 3 == 0)
-                : fmt("'format-version' = '{0}', 'write.delete.mode' = '{1}', 'write.update.mode' = '{1}', 'write.merge.mode' = '{1}'",
-                      seed % 3 == 0 ? 3 : 2, masks ? "merge-on-read" : "copy-on-write");
+            format == "delta" ? fmt("'delta.columnMapping.mode' = 'name', 'delta.enableChangeDataFeed' = 'true', "
+                                    "'delta.checkpointInterval' = '7', "
+                                    "'delta.enableDeletionVectors' = '{}', 'delta.enableRowTracking' = '{}'",
+                                    masks, seed % 3 == 0)
+                              : fmt("'format-version' = '{0}', 'write.delete.mode' = '{1}', 'write.update.mode' = "
+                                    "'{1}', 'write.merge.mode' = '{1}'",
+                                    seed % 3 == 0 ? 3 : 2, masks ? "merge-on-read" : "copy-on-write");
         run("SET spark.databricks.delta.retentionDurationCheck.enabled = false");
         run(fmt("CREATE TABLE t ({}) USING {} {} TBLPROPERTIES ({})",
                 join(model_.columns, ", ", [](const Column& c) { return c.name + " " + c.type->name; }), format,
@@ -99,8 +104,9 @@ public:
         const size_t layout = layout_;
         using Step = void (History::*)();
         static constexpr std::array<Step, 14> kSteps = {
-            &History::insert, &History::insert, &History::insert, &History::remove, &History::remove, &History::update, &History::update,
-            &History::merge, &History::merge, &History::overwrite, &History::alter, &History::optimize, &History::restore, &History::vacuum};
+            &History::insert, &History::insert,   &History::insert,  &History::remove, &History::remove,
+            &History::update, &History::update,   &History::merge,   &History::merge,  &History::overwrite,
+            &History::alter,  &History::optimize, &History::restore, &History::vacuum};
         (this->*(model_.rows.empty() ? &History::insert : kSteps[pick(kSteps.size())]))();
 
         EXPECT_EQ(query("SELECT * FROM t"), model_.values());
@@ -151,9 +157,11 @@ private:
         if (kind == 4) return {prefix + column.name + " IS NULL", [index](const Cells& row) { return !row[index]; }};
         const auto test = [=](const Cells& row) -> std::optional<bool> {
             if (!row[index]) return std::nullopt;
-            return std::array{*row[index] == bound, *row[index] < bound, *row[index] >= bound, *row[index] != bound}[kind];
+            return std::array{*row[index] == bound, *row[index] < bound, *row[index] >= bound,
+                              *row[index] != bound}[kind];
         };
-        return {fmt("{}{} {} {}", prefix, column.name, std::array{"=", "<", ">=", "<>"}[kind], column.literal(bound)), test};
+        return {fmt("{}{} {} {}", prefix, column.name, std::array{"=", "<", ">=", "<>"}[kind], column.literal(bound)),
+                test};
     }
 
     Condition new_condition(const std::string& prefix = "") {
@@ -161,7 +169,8 @@ private:
         const size_t kind = pick(4);
         if (kind == 0) return a;
         if (kind == 1) {
-            return {"NOT (" + a.sql + ")", [a](const Cells& row) { return a.test(row) ? std::optional(!a.holds(row)) : std::nullopt; }};
+            return {"NOT (" + a.sql + ")",
+                    [a](const Cells& row) { return a.test(row) ? std::optional(!a.holds(row)) : std::nullopt; }};
         }
         const Condition b = new_condition(prefix);
         const bool decisive = kind == 2;
@@ -213,7 +222,8 @@ private:
         const Condition condition = new_condition();
         const size_t index = 1 + pick(model_.columns.size() - 1);
         const Cell cell = index == 1 ? new_part() : new_cell();
-        run(fmt("UPDATE t SET {} = {} WHERE {}", model_.columns[index].name, model_.columns[index].literal(cell), condition.sql));
+        run(fmt("UPDATE t SET {} = {} WHERE {}", model_.columns[index].name, model_.columns[index].literal(cell),
+                condition.sql));
         for (Cells& row : model_.rows) {
             if (condition.holds(row)) row[index] = cell;
         }
@@ -228,8 +238,10 @@ private:
         const Condition deletes = new_condition("s.");
         const Condition inserts = new_condition("s.");
         const Condition sweeps = pick(2) == 0 ? new_condition("t.") : Condition();
-        run(fmt("MERGE INTO t USING {} ON t.id = s.id WHEN MATCHED AND {} THEN DELETE WHEN MATCHED THEN UPDATE SET * "
-                "WHEN NOT MATCHED AND {} THEN INSERT *{}", model_.values_sql(source), deletes.sql, inserts.sql,
+        run(
+            fmt("MERGE INTO t USING {} ON t.id = s.id WHEN MATCHED AND {} THEN DELETE WHEN MATCHED THEN UPDATE SET * "
+                "WHEN NOT MATCHED AND {} THEN INSERT *{}",
+                model_.values_sql(source), deletes.sql, inserts.sql,
                 sweeps.test ? " WHEN NOT MATCHED BY SOURCE AND " + sweeps.sql + " THEN DELETE" : ""));
         std::vector<Cells> after;
         for (const Cells& row : model_.rows) {
@@ -288,7 +300,8 @@ private:
     void check_feed(const Model& before, int64_t version) {
         std::vector<Row> rows = before.values();
         std::vector<Row> brought;
-        for (Row change : query(fmt("SELECT * EXCEPT (_commit_version, _commit_timestamp) FROM table_changes('t', {0}, {0})", version))) {
+        for (Row change : query(fmt(
+                 "SELECT * EXCEPT (_commit_version, _commit_timestamp) FROM table_changes('t', {0}, {0})", version))) {
             const std::string kind = change.back().as_string();
             change.pop_back();
             if (kind == "insert" || kind == "update_postimage") {
@@ -334,7 +347,8 @@ TEST_P(ModelTest, RandomHistoriesMatchRowsInMemory) {
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(Formats, ModelTest, ::testing::Values("delta"), [](const auto& info) { return info.param; });
+INSTANTIATE_TEST_SUITE_P(Formats, ModelTest, ::testing::Values("delta", "iceberg"),
+                         [](const auto& info) { return info.param; });
 
 }  // namespace
 }  // namespace lochan::session

@@ -1,0 +1,51 @@
+#include "iceberg/format.h"
+
+#include "iceberg/definition.h"
+#include "iceberg/metadata_json.h"
+#include "iceberg/table.h"
+#include "iceberg/transaction.h"
+
+namespace lochan::iceberg {
+namespace {
+
+class Format final : public table::Format {
+public:
+    explicit Format(table::Context context) : context_(std::move(context)) {}
+
+    std::string_view name() const override { return "iceberg"; }
+    bool is_table(const std::string& location) override { return has_metadata(*context_.storage, location); }
+    table::TablePtr open(const std::string& location) override { return table_at(location); }
+
+    std::unique_ptr<table::Transaction> create(const std::string& location, table::Metadata metadata) override {
+        TableMetadata table = blank_table(location);
+        replace_definition(table, metadata);
+        return begin_creation(table_at(location)->site(), std::move(table));
+    }
+
+private:
+    std::shared_ptr<Table> table_at(const std::string& location) {
+        const std::scoped_lock lock(mutex_);
+        std::shared_ptr<Table>& table = tables_[location];
+        if (!table)
+            table = std::make_shared<Table>(std::make_shared<Site>(context_, folder_store(context_.storage, location)));
+        return table;
+    }
+
+    table::Context context_;
+    std::mutex mutex_;
+    std::map<std::string, std::shared_ptr<Table>> tables_;
+};
+
+}  // namespace
+
+std::shared_ptr<table::Format> make_format(table::Context context) {
+    return std::make_shared<Format>(std::move(context));
+}
+
+bool register_in_folder(const std::shared_ptr<storage::Storage>& storage, const std::string& location,
+                        const std::string& metadata_file) {
+    return folder_store(storage, location)
+               ->swap(nullptr, parse_metadata_file(storage->read_all(metadata_file), metadata_file)) != nullptr;
+}
+
+}  // namespace lochan::iceberg

@@ -1,0 +1,25 @@
+#include "iceberg/malformed.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "iceberg/avro/schema.h"
+
+namespace lochan::iceberg {
+
+void fail_malformed(const std::string& path, std::string_view reason) {
+    fail("ICEBERG_FILE_MALFORMED", "The file {} is damaged: {}. Restore it from a backup.", path, repair_utf8(reason));
+}
+
+void blame_file(const std::string& path, const std::function<void()>& decode) {
+    try {
+        decode();
+    } catch (const avro::Malformed& error) {
+        fail_malformed(path, error.what());
+    } catch (const nlohmann::json::exception& error) {
+        const std::string_view text = error.what();
+        fail_malformed(path, trim(text.substr(text.find(']') + 1)));
+    }
+}
+
+}  // namespace lochan::iceberg

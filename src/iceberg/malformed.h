@@ -1,0 +1,13 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+namespace lochan::iceberg {
+
+[[noreturn]] void fail_malformed(const std::string& path, std::string_view reason);
+
+/// Runs `decode`, and reports bad JSON or Avro as damage to the file at `path`.
+void blame_file(const std::string& path, const std::function<void()>& decode);
+
+}  // namespace lochan::iceberg

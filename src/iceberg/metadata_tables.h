@@ -1,0 +1,13 @@
+#pragma once
+
+#include "iceberg/snapshot.h"
+
+namespace lochan::iceberg {
+
+/// Whether it is `snapshots`, `files` or another of the tables about a table, in any case.
+bool is_metadata_table(std::string_view name);
+
+/// With Spark's columns. Those about files show the ones of `snapshot`.
+std::optional<table::Rows> read_metadata_table(Site& site, const Snapshot& snapshot, std::string_view name);
+
+}  // namespace lochan::iceberg

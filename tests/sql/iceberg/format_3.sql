@@ -1,0 +1,11 @@
+CREATE TABLE ice_three (id INT, s STRUCT<a: INT, b: STRING>) USING iceberg TBLPROPERTIES ('format-version' = '3', 'write.delete.mode' = 'merge-on-read');
+INSERT INTO ice_three SELECT /*+ COALESCE(1) */ * FROM VALUES (1, (1, 'x')), (2, NULL), (3, (3, 'z')), (4, (4, 'w'));
+DELETE FROM ice_three WHERE id = 1;
+DELETE FROM ice_three WHERE id = 3;
+SELECT file_format, record_count FROM default.ice_three.delete_files;
+UPDATE ice_three SET s.b = 'W' WHERE id = 4;
+ALTER TABLE ice_three ALTER COLUMN s.a TYPE BIGINT;
+ALTER TABLE ice_three RENAME COLUMN s.b TO c;
+SELECT *, _row_id, _last_updated_sequence_number FROM ice_three WHERE s.a IS NULL OR s.a > 3 ORDER BY id;
+SELECT count(*) FROM default.ice_three.delete_files;
+DROP TABLE ice_three;
