@@ -17,7 +17,9 @@ void add_option(CLI::App& app, const Option& option) {
     CLI::Option* added = app.add_option(option.names, CLI::callback_t(), option.help)->type_name("TEXT");
     added->each(option.store)->required(option.required);
     if (!option.choices.empty()) added->check(CLI::IsMember(option.choices));
-    if (option.takes == Option::Takes::Many) added->take_all()->allow_extra_args(added->get_positional());
+    if (option.takes != Option::Takes::Many) return;
+    // Stored as they are met, so that `-f a -e b -f c` keeps its order.
+    added->take_all()->allow_extra_args(added->get_positional())->trigger_on_parse(!added->get_positional());
 }
 
 int run(int argc, char** argv) {

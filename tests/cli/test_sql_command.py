@@ -39,6 +39,12 @@ def test_an_error_shows_its_spot_and_stops_the_script(lake, tmp_path):
     assert "later" not in done.stdout
 
 
+def test_scripts_run_in_the_order_given(lake, tmp_path):
+    (tmp_path / "script.sql").write_text("SELECT 2 AS n")
+    done = lake.run("sql", "--format=json", "-e", "SELECT 1 AS n", "-f", tmp_path / "script.sql", "-e", "SELECT 3 AS n")
+    assert done.stdout.split() == ['{"n":1}', '{"n":2}', '{"n":3}']
+
+
 def test_a_missing_script_changes_nothing(lake):
     done = lake.run("sql", "-e", "CREATE SCHEMA s", "-f", "missing.sql")
     assert (done.returncode, lake.path.exists()) == (1, False)
