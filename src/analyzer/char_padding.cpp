@@ -50,7 +50,8 @@ void pad_char_comparison(const Analysis& analysis, const Scope& scope, functions
     std::map<size_t, int64_t> lengths;
     std::vector<size_t> constants;
     for (size_t i = 0; i < call.size(); ++i) {
-        if (!call[i] || !(call.type(i).is(TypeKind::String) || call.type(i).is(TypeKind::Null))) return;
+        // Spark pads nothing if even a bare NULL is among the operands.
+        if (!call[i] || !call.type(i).is(TypeKind::String)) return;
         if (const auto length = char_length(analysis, scope, *call[i])) {
             lengths[i] = *length;
         } else if (resolved::is_constant(call[i])) {
