@@ -1,9 +1,12 @@
 """What Lochan leaves in an Iceberg table's folder, and what it makes of files that others changed."""
 
+import io
 import json
 import struct
+import zlib
 
 import fastavro
+import pyarrow
 import pytest
 
 SETUP = """
@@ -83,3 +86,28 @@ def test_a_registered_table_leaves_the_original_alone(lake):
         UPDATE u SET id = 5; CALL system.expire_snapshots('u', TIMESTAMP '2200-01-01');""")
     assert lake.rows("SELECT t.id, u.id FROM t, u;") == [["-2", "5"]]
     assert lake.rows("DROP TABLE u; SELECT id FROM t;") == [["-2"]]
+
+
+def snappy_block(data):
+    return pyarrow.compress(data, "snappy", asbytes=True) + struct.pack(">I", zlib.crc32(data))
+
+
+CODECS = {"null": bytes, "snappy": snappy_block, "zstandard": lambda data: pyarrow.compress(data, "zstd", asbytes=True)}
+
+
+@pytest.mark.parametrize("codec", CODECS)
+def test_manifests_in_other_codecs(lake, codec):
+    lake.rows(SETUP.format(2))
+    for path in lake.path.rglob("*.avro"):
+        reader = fastavro.block_reader(io.BytesIO(path.read_bytes()))
+        (block,) = reader
+        header = {key: value.encode() for key, value in {**reader.metadata, "avro.codec": codec}.items()}
+        marker = bytes(16)
+        with path.open("wb") as file:
+            file.write(b"Obj\x01")
+            fastavro.schemaless_writer(file, {"type": "map", "values": "bytes"}, header)
+            file.write(marker)
+            fastavro.schemaless_writer(file, "long", block.num_records)
+            fastavro.schemaless_writer(file, "bytes", CODECS[codec](block.bytes_.getvalue()))
+            file.write(marker)
+    assert lake.rows("SELECT id FROM t;") == [["-2"]]

@@ -25,7 +25,7 @@ public class RestServer {
         var server = new Server(new InetSocketAddress("127.0.0.1", 0));
         server.setHandler(handler);
         server.start();
-        System.out.println(server.getURI());
+        System.out.println("http://127.0.0.1:" + server.getURI().getPort());
         server.join();
     }
 }
