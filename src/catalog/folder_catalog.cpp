@@ -148,6 +148,7 @@ public:
         require_valid(schema, name, entry.kind);
         const Shelf shelf = shelf_of(entry.kind);
         if (find(schema, name, shelf)) return false;
+        // A table that is not external is to be registered from the Iceberg metadata file at its location.
         if (entry.kind == Kind::Table && !entry.external) {
             const std::string path = data_path(schema, name, shelf);
             // Dropping it would remove the folder, so that must not be the one which holds the other table's files.

@@ -15,6 +15,28 @@ table::Files changed_files(table::Files files, const table::Files& others) {
     return files;
 }
 
+/// The files whose rows a snapshot changed, as they were before it and as they are in it.
+struct FileChanges {
+    table::Files before;
+    table::Files after;
+};
+
+FileChanges file_changes(const SitePtr& site, const MetadataPtr& table, const RecordPtr& record) {
+    if (record->operation == "replace") return {};
+    const RecordPtr parent = table->find_snapshot(record->parent_id);
+    table::Files after = Snapshot(site, table, record, kMainBranch).all_files();
+    if (record->parent_id && !parent) {
+        if (record->operation != "append") {
+            fail("ICEBERG_SNAPSHOT_NOT_FOUND",
+                 "The changes of the snapshot {} are lost, since its parent has expired. Start later.", record->id);
+        }
+        std::erase_if(after,
+                      [&](const table::FilePtr& file) { return as_live(*file).entry->snapshot_id != record->id; });
+    }
+    const table::Files before = Snapshot(site, table, parent, kMainBranch).all_files();
+    return {changed_files(before, after), changed_files(after, before)};
+}
+
 /// Oldest first.
 std::vector<RecordPtr> records_between(const Snapshot& head, table::VersionBound first,
                                        std::optional<table::VersionBound> last) {
@@ -75,22 +97,6 @@ table::ChangeFeed labelled_changes(const SitePtr& site, const Snapshot& head, co
 }
 
 }  // namespace
-
-FileChanges file_changes(const SitePtr& site, const MetadataPtr& table, const RecordPtr& record) {
-    if (record->operation == "replace") return {};
-    const RecordPtr parent = table->find_snapshot(record->parent_id);
-    table::Files after = Snapshot(site, table, record, kMainBranch).all_files();
-    if (record->parent_id && !parent) {
-        if (record->operation != "append") {
-            fail("ICEBERG_SNAPSHOT_NOT_FOUND",
-                 "The changes of the snapshot {} are lost, since its parent has expired. Start later.", record->id);
-        }
-        std::erase_if(after,
-                      [&](const table::FilePtr& file) { return as_live(*file).entry->snapshot_id != record->id; });
-    }
-    const table::Files before = Snapshot(site, table, parent, kMainBranch).all_files();
-    return {changed_files(before, after), changed_files(after, before)};
-}
 
 table::ChangeFeed read_change_feed(const SitePtr& site, const Snapshot& head, table::VersionBound first,
                                    std::optional<table::VersionBound> last) {

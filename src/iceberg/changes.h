@@ -4,15 +4,6 @@
 
 namespace lochan::iceberg {
 
-/// The files whose rows a snapshot changed, as they were before it and as they are in it.
-struct FileChanges {
-    table::Files before;
-    table::Files after;
-};
-
-/// None for a snapshot that only rearranges rows.
-FileChanges file_changes(const SitePtr& site, const MetadataPtr& table, const RecordPtr& record);
-
 /// Iceberg keeps no change files, so the feed is the difference between each snapshot's rows and its parent's: an
 /// update shows as a delete and an insert, and rows that were only copied do not show.
 table::ChangeFeed read_change_feed(const SitePtr& site, const Snapshot& head, table::VersionBound first,

@@ -105,16 +105,6 @@ table::ChangeFeed Table::changes(table::VersionBound first, std::optional<table:
     return read_change_feed(site_, *head(), first, last);
 }
 
-table::DataChanges Table::data_changes(int64_t version) {
-    const MetadataPtr table = site_->current();
-    const FileChanges changes = file_changes(site_, table, table->snapshot(version));
-    table::DataChanges result{changes.after, !changes.before.empty()};
-    std::set<std::string> earlier;
-    for (const table::FilePtr& file : changes.before) earlier.insert(file->path);
-    std::erase_if(result.added, [&](const table::FilePtr& file) { return earlier.contains(file->path); });
-    return result;
-}
-
 std::unique_ptr<table::Transaction> Table::begin(table::SnapshotPtr base) {
     auto own = std::dynamic_pointer_cast<const Snapshot>(base);
     ensure(own && own->location() == location(), "a transaction starts from a snapshot of its table");

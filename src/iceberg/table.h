@@ -27,7 +27,6 @@ public:
     std::vector<table::HistoryEntry> history(std::optional<size_t> limit) override;
     table::Detail detail() override;
     table::ChangeFeed changes(table::VersionBound first, std::optional<table::VersionBound> last) override;
-    table::DataChanges data_changes(int64_t version) override;
 
     std::unique_ptr<table::Transaction> begin(table::SnapshotPtr base) override;
     std::vector<std::string> vacuum(const table::VacuumOptions& options) override;

@@ -111,3 +111,10 @@ def test_manifests_in_other_codecs(lake, codec):
             fastavro.schemaless_writer(file, "bytes", CODECS[codec](block.bytes_.getvalue()))
             file.write(marker)
     assert lake.rows("SELECT id FROM t;") == [["-2"]]
+
+
+def test_a_new_columns_default_reaches_older_rows(lake):
+    assert lake.rows("""CREATE TABLE t USING iceberg TBLPROPERTIES ('format-version' = '3') AS SELECT 1 AS id;
+        ALTER TABLE t ADD COLUMN s STRING DEFAULT 'old'; ALTER TABLE t ALTER COLUMN s SET DEFAULT 'new';
+        INSERT INTO t (id) VALUES (2); SELECT * FROM t ORDER BY id;""") == [["1", "old"], ["2", "new"]]
+    assert "'format-version' = '3'" in lake.rows("SHOW CREATE TABLE t;")[0][0]

@@ -8,7 +8,8 @@ PARTITIONING = (
     "flag, years(born), months(day), days(seen), hours(at), bucket(3, id), truncate(2, name), truncate(50, price)"
 )
 ROWS = """SELECT id, id % 2 = 0 AS flag, date_add(DATE '1968-06-01', int(id * 300)) AS born,
-    date_add(DATE '1969-11-20', int(id * 20)) AS day, timestampadd(DAY, id - 2, TIMESTAMP '1970-01-01 05:00:00Z') AS seen,
+    date_add(DATE '1969-11-20', int(id * 20)) AS day,
+    timestampadd(DAY, id - 2, TIMESTAMP '1970-01-01 05:00:00Z') AS seen,
     timestampadd(HOUR, id - 2, TIMESTAMP '1970-01-01 00:30:00Z') AS at, concat(chr(97 + id), 'é€x') AS name,
     CAST(id * 0.7 - 2 AS DECIMAL(9, 2)) AS price, named_struct('tags', array(id)) AS extra
     FROM range(6) CROSS JOIN (SELECT 1 FROM range(2))"""

@@ -43,7 +43,8 @@ def test_a_tables_life(lake, rest_catalog, version):
         return lake.rows(f"{rest_catalog} CREATE SCHEMA IF NOT EXISTS rest.v{version}; USE rest.v{version}; {script};")
 
     assert rows(f"""CREATE TABLE t PARTITIONED BY (bucket(2, id))
-        TBLPROPERTIES ('format-version' = '{version}', 'write.delete.mode' = 'merge-on-read') AS SELECT id FROM range(6);
+        TBLPROPERTIES ('format-version' = '{version}', 'write.delete.mode' = 'merge-on-read')
+        AS SELECT id FROM range(6);
         DELETE FROM t WHERE id < 3; ALTER TABLE t CREATE TAG half; ALTER TABLE t ADD COLUMN s STRING;
         ALTER TABLE t ADD PARTITION FIELD s; ALTER TABLE t WRITE ORDERED BY id DESC; UPDATE t SET s = 'x' WHERE id = 4;
         CALL system.expire_snapshots('t', TIMESTAMP '2200-01-01'); ALTER TABLE t RENAME TO u;

@@ -18,7 +18,7 @@ int64_t Decoder::read_long() {
 
 std::string_view Decoder::read_fixed(size_t size) {
     if (size > rest_.size()) throw Malformed("it ends too soon");
-    const std::string_view taken(rest_.data(), size);
+    const std::string_view taken = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return taken;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <string>
 #include <string_view>
@@ -12,8 +13,8 @@ namespace lochan::iceberg::avro {
 /// From as many little-endian bytes as it has.
 template <class Number>
 Number load(std::string_view bytes) {
-    Number number;
-    std::memcpy(&number, bytes.data(), sizeof number);
+    Number number{};
+    std::memcpy(&number, bytes.data(), std::min(bytes.size(), sizeof number));
     return number;
 }
 

@@ -45,12 +45,13 @@ std::string inflate_all(std::string_view bytes, int window) {
 std::string unsnappy(std::string_view bytes) {
     constexpr size_t kChecksumBytes = 4;
     if (bytes.size() < kChecksumBytes) damaged();
-    const size_t size = bytes.size() - kChecksumBytes;
+    const std::string_view block = bytes.substr(0, bytes.size() - kChecksumBytes);
     std::string out;
-    if (!snappy::IsValidCompressedBuffer(bytes.data(), size) || !snappy::Uncompress(bytes.data(), size, &out))
+    if (!snappy::IsValidCompressedBuffer(block.data(), block.size()) ||
+        !snappy::Uncompress(block.data(), block.size(), &out))
         damaged();
     uint32_t checksum = 0;
-    for (const char byte : bytes.substr(size)) checksum = checksum << 8U | static_cast<uint8_t>(byte);
+    for (const char byte : bytes.substr(block.size())) checksum = checksum << 8U | static_cast<uint8_t>(byte);
     if (checksum != crc32_z(0, reinterpret_cast<const Bytef*>(out.data()), out.size())) damaged();
     return out;
 }

@@ -42,6 +42,16 @@ public:
     const table::Operation& operation() const { return operation_; }
 
     void operator()(const plan::AddColumn& add) {
+        // Iceberg gives a new column's default to the rows that exist, too.
+        if (add.column.default_value && object_.entry.format == "iceberg") {
+            plan::AddColumn bare = add;
+            plan::AlterColumn with_default{.column = add.parent,
+                                           .set_default = std::exchange(bare.column.default_value, {})};
+            with_default.column.push_back(add.column.field.name);
+            (*this)(bare);
+            columns_.alter(with_default);
+            return;
+        }
         if (add.position) require_table("a position for a column");
         Json entry = {{"column", field_json(columns_.add(add))}};
         if (add.position) entry["position"] = position_text(*add.position);

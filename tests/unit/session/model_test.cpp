@@ -113,7 +113,9 @@ public:
         check_filter();
         const int64_t version = session_.find_table({"t"})->latest()->version();
         if (!versions_.empty() && versions_.back().number == version) return;
-        if (layout == layout_) check_feed(before, version);
+        // Iceberg's RESTORE goes back to the old snapshot itself, whose changes were checked in their time.
+        const bool is_new = std::ranges::count(versions_, version, &Version::number) == 0;
+        if (is_new && layout == layout_) check_feed(before, version);
         versions_.push_back({version, model_, layout_});
     }
 
