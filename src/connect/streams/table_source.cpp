@@ -35,10 +35,7 @@ private:
 class TableBatches final : public BatchReader {
 public:
     TableBatches(const session::Session& session, table::TablePtr table, Options options)
-        : session_(session), table_(std::move(table)), latest_(table_->latest()), options_(std::move(options)) {
-        // Snapshot ids do not count up.
-        if (table_->format() == "iceberg") refuse("a stream that reads an Iceberg table");
-    }
+        : session_(session), table_(std::move(table)), latest_(table_->latest()), options_(std::move(options)) {}
 
     void advance(const nlohmann::json& batch) override {
         if (batch.at("table") != latest_->table_id()) {

@@ -1,3 +1,4 @@
+USE default;
 CREATE TABLE ice_three (id INT, s STRUCT<a: INT, b: STRING>) USING iceberg TBLPROPERTIES ('format-version' = '3', 'write.delete.mode' = 'merge-on-read');
 INSERT INTO ice_three SELECT /*+ COALESCE(1) */ * FROM VALUES (1, (1, 'x')), (2, NULL), (3, (3, 'z')), (4, (4, 'w'));
 DELETE FROM ice_three WHERE id = 1;

@@ -1,3 +1,4 @@
+USE default;
 CREATE TABLE ice_upkeep (id INT, day DATE, note STRING) USING iceberg PARTITIONED BY (months(day));
 INSERT INTO ice_upkeep VALUES (1, DATE '2024-01-05', 'a'), (2, DATE '2024-01-06', 'b'), (3, DATE '2024-02-01', 'c');
 ALTER TABLE ice_upkeep CREATE TAG first;
