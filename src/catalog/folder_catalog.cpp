@@ -10,6 +10,8 @@ namespace lochan::catalog {
 namespace {
 
 constexpr std::string_view kRecordSuffix = ".json";
+/// Marks a name whose folder holds a table that is not the schema's, such as a dropped external one.
+constexpr std::string_view kForeignSuffix = ".foreign";
 constexpr size_t kLongestName = 240;
 
 std::string last_part(const std::string& path) { return path.substr(path.rfind('/') + 1); }
@@ -29,10 +31,15 @@ std::string_view shelf_folder(Shelf shelf) {
     return shelf == Shelf::Volumes ? "volumes" : "relations";
 }
 
-/// Whether a file may be what an interrupted CREATE TABLE left behind.
-bool is_leftover(std::string_view relative_path) {
-    return relative_path.ends_with(".parquet") || relative_path.starts_with("_delta_log/") ||
-           relative_path.starts_with("metadata/");
+/// Whether a file is named as those that an interrupted CREATE TABLE leaves behind. Anybody else's must not pass.
+bool is_leftover(const std::string& relative_path) {
+    const std::string name = last_part(relative_path);
+    if (relative_path.starts_with("metadata/")) return name.ends_with(".avro");
+    if (!name.ends_with(".parquet")) return false;
+    constexpr size_t kUuidLength = 36;
+    const bool is_icebergs = relative_path.starts_with("data/") && name.rfind('-') == kUuidLength && name[8] == '-';
+    return is_icebergs ||
+           (name.starts_with("part-") && name.find(".c000.") == std::string_view("part-00000-").size() + kUuidLength);
 }
 
 class FolderCatalog final : public Catalog {
@@ -75,10 +82,13 @@ public:
             fail("LOCATION_ALREADY_EXISTS", "The folder {} holds a table, so it cannot be a schema. Use another name.",
                  schema_path(schema));
         }
-        return !find_schema(schema) && storage_.create_if_absent(schema_record(schema), encode_schema(info));
+        if (find_schema(schema)) return false;
+        hide_tables_in(info.location, schema);
+        return storage_.create_if_absent(schema_record(schema), encode_schema(info));
     }
 
     void alter_schema(const Name& schema, const SchemaInfo& info) override {
+        if (info.location != tables_path(schema)) hide_tables_in(info.location, schema);
         SchemaInfo stored = info;
         if (stored.location == schema_path(schema)) stored.location.clear();
         storage_.replace(schema_record(schema), encode_schema(stored));
@@ -88,13 +98,17 @@ public:
         ensure(is_reachable(schema) && !schema.empty(), "only a schema that was found is dropped");
         const std::string path = schema_path(schema);
         for (const storage::Entry& file : storage_.list_recursively(path)) {
-            const std::string_view inside = std::string_view(file.path).substr(path.size() + 1);
+            const std::string inside = file.path.substr(path.size() + 1);
             const size_t slash = inside.find('/');
-            if (inside.starts_with('.') || (slash != std::string::npos && is_leftover(inside.substr(slash + 1))))
-                continue;
+            if (inside.starts_with('.')) continue;
+            if (slash != std::string::npos) {
+                const std::string in_table = inside.substr(slash + 1);
+                if (last_part(in_table).starts_with('.') || is_leftover(in_table)) continue;
+            }
             fail("SCHEMA_NOT_EMPTY",
                  "The schema's folder holds {}, which belongs to no table. Move or delete it first.", file.path);
         }
+        require_no_external_inside(path);
         discard(path);
     }
 
@@ -104,7 +118,8 @@ public:
         if (shelf == Shelf::Relations) {
             for (const storage::Entry& child : storage_.list(tables_path(schema))) {
                 const std::string name = last_part(child.path);
-                if (child.is_folder && is_safe(name) && detect_table(folder_.formats, child.path)) {
+                if (child.is_folder && is_safe(name) && !is_foreign(schema, name) &&
+                    detect_table(folder_.formats, child.path)) {
                     found[name] = Kind::Table;
                 }
             }
@@ -131,7 +146,7 @@ public:
             if (entry.kind == Kind::Table) entry.table = format_named(entry.format)->open(entry.location);
             return entry;
         }
-        if (shelf != Shelf::Relations) return std::nullopt;
+        if (shelf != Shelf::Relations || is_foreign(schema, name)) return std::nullopt;
         return detect_table(folder_.formats, data_path(schema, name, shelf));
     }
 
@@ -140,7 +155,7 @@ public:
         require_valid(schema, name);
         const std::string path = data_path(schema, name, Shelf::Relations);
         // A table that another process has just made is for the commit to report.
-        if (!detect_table(folder_.formats, path)) require_vacant(path, true);
+        if (is_foreign(schema, name) || !detect_table(folder_.formats, path)) claim_folder(schema, name, true);
         return format_named(format)->create(path, std::move(metadata));
     }
 
@@ -152,10 +167,10 @@ public:
         if (entry.kind == Kind::Table && !entry.external) {
             const std::string path = data_path(schema, name, shelf);
             // Dropping it would remove the folder, so that must not be the one which holds the other table's files.
-            require_vacant(path, false);
+            claim_folder(schema, name, false);
             return iceberg::register_in_folder(folder_.storage, path, entry.location);
         }
-        if (entry.kind == Kind::FileTable && !entry.external) require_vacant(data_path(schema, name, shelf), false);
+        if (entry.kind == Kind::FileTable && !entry.external) claim_folder(schema, name, false);
         return storage_.create_if_absent(record_path(schema, name, shelf), encode_entry(entry));
     }
 
@@ -167,7 +182,11 @@ public:
     void drop(const Name& schema, const std::string& name, Shelf shelf) override {
         const auto entry = find(schema, name, shelf);
         if (!entry) return;
-        if (owns_folder(*entry)) discard(entry->location);
+        if (owns_folder(*entry)) {
+            require_no_external_inside(entry->location);
+            discard(entry->location);
+        }
+        hide_own_folder(schema, name, *entry);
         storage_.remove(record_path(schema, name, shelf));
     }
 
@@ -181,10 +200,12 @@ public:
                 refuse("renaming an Iceberg table that is named by its folder, since its metadata holds that path");
             }
             const std::string path = data_path(new_schema, new_name, Shelf::Relations);
-            require_vacant(path, false);
+            require_no_external_inside(entry->location);
+            claim_folder(new_schema, new_name, false);
             storage_.remove_recursively(path);
             if (storage_.stat(entry->location)) storage_.rename(entry->location, path);
         }
+        hide_own_folder(schema, name, *entry);
         if (const std::string record = record_path(schema, name, Shelf::Relations); storage_.stat(record)) {
             storage_.rename(record, record_path(new_schema, new_name, Shelf::Relations));
         }
@@ -229,13 +250,56 @@ private:
     }
 
     /// Dropping a table removes its folder, so it must not take over one that holds somebody's files.
-    void require_vacant(const std::string& path, bool allow_leftovers) {
+    void claim_folder(const Name& schema, const std::string& name, bool allow_leftovers) {
+        const std::string path = data_path(schema, name, Shelf::Relations);
         for (const storage::Entry& file : storage_.list_recursively(path)) {
             if (last_part(file.path).starts_with('.')) continue;
-            if (allow_leftovers && is_leftover(std::string_view(file.path).substr(path.size() + 1))) continue;
+            if (allow_leftovers && is_leftover(file.path.substr(path.size() + 1))) continue;
             fail("LOCATION_ALREADY_EXISTS",
                  "The folder {} already holds files, such as {}. Move them away, use another name, or give LOCATION.",
                  path, last_part(file.path));
+        }
+        storage_.remove(foreign_mark(schema, name));
+    }
+
+    std::string foreign_mark(const Name& schema, const std::string& name) const {
+        return record_path(schema, name, Shelf::Relations).append(kForeignSuffix);
+    }
+
+    bool is_foreign(const Name& schema, const std::string& name) {
+        return storage_.stat(foreign_mark(schema, name)).has_value();
+    }
+
+    void hide_own_folder(const Name& schema, const std::string& name, const Entry& entry) {
+        if (entry.external && entry.table && entry.location == data_path(schema, name, Shelf::Relations)) {
+            storage_.replace(foreign_mark(schema, name), encode_entry(entry));
+        }
+    }
+
+    /// A table in a schema's LOCATION counts as managed, so those that lay there before must not become its own.
+    void hide_tables_in(const std::string& location, const Name& schema) {
+        if (location.empty() || location == schema_path(schema)) return;
+        for (const storage::Entry& child : storage_.list(location)) {
+            if (child.is_folder && is_safe(last_part(child.path)) && detect_table(folder_.formats, child.path)) {
+                storage_.replace(foreign_mark(schema, last_part(child.path)),
+                                 encode_entry({.location = child.path, .external = true}));
+            }
+        }
+    }
+
+    /// An external table's files outlive every DROP.
+    void require_no_external_inside(const std::string& folder) {
+        for (const std::string& schema : list_schemas({})) {
+            for (const storage::Entry& file : storage_.list(shelf_path({schema}, Shelf::Relations))) {
+                const auto text = file.path.ends_with(kRecordSuffix) ? read_if_present(file.path) : std::nullopt;
+                if (!text) continue;
+                const Entry other = decode_entry(*text, file.path);
+                if (other.external && (other.location + '/').starts_with(folder + '/')) {
+                    fail("UNSUPPORTED_FEATURE.TABLE_OPERATION",
+                         "{} holds the files of an external table of the schema {}, at {}. Drop that table first.",
+                         folder, quote_name(schema), other.location);
+                }
+            }
         }
     }
 

@@ -10,6 +10,7 @@
 #include "delta/paths.h"
 #include "delta/properties.h"
 #include "delta/transaction.h"
+#include "storage/links.h"
 
 namespace lochan::delta {
 namespace {
@@ -71,7 +72,7 @@ struct Sweep {
         if (folder != site.location && std::ranges::any_of(entries, is_log)) return false;
         ++folders;
         for (const storage::Entry& entry : entries) {
-            if (is_hidden(entry)) continue;
+            if (is_hidden(entry) || storage::leads_through_link(folder, entry.path)) continue;
             const bool is_unused = entry.is_folder ? list(entry.path) : !needed.contains(entry.path);
             if (is_unused && entry.modified_ms <= cutoff) garbage.push_back(entry);
         }

@@ -5,6 +5,7 @@
 
 #include "iceberg/commit.h"
 #include "iceberg/malformed.h"
+#include "storage/links.h"
 
 namespace lochan::iceberg {
 namespace {
@@ -141,6 +142,9 @@ std::vector<std::string> remove_orphan_files(Site& site, const std::string& fold
                                              bool dry_run) {
     if (folder != site.location() && !is_inside(folder, site.location()))
         refuse("removing orphan files outside the table's folder");
+    if (site.storage().stat(site.location() + "/_delta_log")) {
+        refuse("removing orphan files from a folder that also holds a Delta table");
+    }
     // Listed first: a file that is committed meanwhile is then known.
     const std::vector<storage::Entry> listed = site.storage().list_recursively(folder);
     const MetadataPtr table = site.current();
@@ -160,6 +164,7 @@ std::vector<std::string> remove_orphan_files(Site& site, const std::string& fold
     std::vector<std::string> orphans;
     for (const storage::Entry& file : listed) {
         if (file.modified_ms >= older_than_ms || needed.contains(base_name(file.path)) ||
+            storage::leads_through_link(site.location(), file.path) ||
             is_hidden(file.path.substr(site.location().size())) ||
             std::ranges::any_of(other_tables, [&](const std::string& other) { return is_inside(file.path, other); })) {
             continue;

@@ -20,11 +20,20 @@ Options merged(Options options, const Options& overriding) {
     return options;
 }
 
-/// An overwrite empties its folder, which must not take the lake with it.
+/// An overwrite empties its folder, which must not take the lake, a schema or a table with it.
 void require_no_lake_inside(Execution& execution, const std::string& folder) {
     if (is_within(execution.state().lake(), folder)) {
         fail("UNSUPPORTED_OVERWRITE.PATH", "Overwriting {} would remove the lake {}. Write to another folder.", folder,
              execution.state().lake());
+    }
+    for (const storage::Entry& file : execution.storage().list_recursively(folder)) {
+        const std::string_view inside = std::string_view(file.path).substr(folder.size());
+        const auto has = [&](std::string_view part) { return inside.find(part) != std::string_view::npos; };
+        if (has("/_delta_log/") || has("/.lochan/") || (has("/metadata/") && inside.ends_with(".metadata.json"))) {
+            fail("UNSUPPORTED_OVERWRITE.PATH",
+                 "Overwriting {} would remove {}, which belongs to a table or a schema. Write to another folder.",
+                 folder, file.path);
+        }
     }
 }
 

@@ -15,6 +15,7 @@ Result run(Execution& execution, const plan::CloneTable& clone) {
         clone.as_of.is_set() ? execution.snapshot_of(source.table, clone.as_of) : source.snapshot;
     const auto target = place_new_table(execution, clone.name, clone.mode, "delta", clone.location);
     if (!target) return no_result();
+    require_empty_location(execution, *target, true);
     const table::Files files = snapshot->all_files();
     source.table->require_files(*snapshot, files);
 

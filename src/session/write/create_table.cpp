@@ -26,20 +26,30 @@ catalog::Entry file_table_entry(Execution& execution, const NewTable& table, con
                                 const Options& options) {
     if (!metadata.clustering.empty()) refuse("CLUSTER BY for a table of plain files");
     if (!metadata.constraints.empty()) refuse("CHECK constraints for a table of plain files");
-    catalog::Entry entry{.kind = catalog::Kind::FileTable, .format = table.format, .location = table.location.value_or(""),
-                         .external = table.location.has_value(), .schema = metadata.schema, .options = options,
-                         .properties = metadata.properties, .comment = metadata.comment};
+    catalog::Entry entry{.kind = catalog::Kind::FileTable,
+                         .format = table.format,
+                         .location = table.location.value_or(""),
+                         .external = table.location.has_value(),
+                         .schema = metadata.schema,
+                         .options = options,
+                         .properties = metadata.properties,
+                         .comment = metadata.comment};
     if (entry.schema.empty()) {
-        if (!entry.external) fail("UNABLE_TO_INFER_SCHEMA", "The table {} needs columns, or a LOCATION with files.", quote_name(table.name));
+        if (!entry.external)
+            fail("UNABLE_TO_INFER_SCHEMA", "The table {} needs columns, or a LOCATION with files.",
+                 quote_name(table.name));
         entry.schema = open_file_table(execution, entry)->schema();
         entry.partition_columns = discover_partition_columns(execution.storage(), entry.location);
-        std::erase_if(entry.partition_columns, [&](const std::string& name) { return !find_field(entry.schema, name); });
+        std::erase_if(entry.partition_columns,
+                      [&](const std::string& name) { return !find_field(entry.schema, name); });
     }
     for (const table::PartitionField& field : metadata.partitioning) {
         if (field.transform != table::Transform::Identity || field.source.size() != 1) {
-            fail("UNSUPPORTED_FEATURE.PARTITION_BY_EXPRESSION", "Only Iceberg tables are partitioned by {}.", partition_sql(field));
+            fail("UNSUPPORTED_FEATURE.PARTITION_BY_EXPRESSION", "Only Iceberg tables are partitioned by {}.",
+                 partition_sql(field));
         }
-        const auto column = entry.schema.begin() + static_cast<ptrdiff_t>(*find_field(entry.schema, field.source.front()));
+        const auto column =
+            entry.schema.begin() + static_cast<ptrdiff_t>(*find_field(entry.schema, field.source.front()));
         std::rotate(column, column + 1, entry.schema.end());
         entry.partition_columns.push_back(field.source.front());
     }
@@ -48,8 +58,8 @@ catalog::Entry file_table_entry(Execution& execution, const NewTable& table, con
     }
     for (Field& field : entry.schema) {
         if (table::generation_expression(field) || table::identity_column(field)) {
-            fail("UNSUPPORTED_FEATURE.TABLE_OPERATION", "Plain files cannot have the generated column {}. Use a Delta table.",
-                 quote_name(field.name));
+            fail("UNSUPPORTED_FEATURE.TABLE_OPERATION",
+                 "Plain files cannot have the generated column {}. Use a Delta table.", quote_name(field.name));
         }
         // Nothing can promise what other programs put in the folder.
         field.nullable = true;
@@ -57,8 +67,8 @@ catalog::Entry file_table_entry(Execution& execution, const NewTable& table, con
     return entry;
 }
 
-void create_file_table(Execution& execution, const NewTable& table, const table::Metadata& metadata, const PlanPtr& data,
-                       const Options& options) {
+void create_file_table(Execution& execution, const NewTable& table, const table::Metadata& metadata,
+                       const PlanPtr& data, const Options& options) {
     const Place& place = *table.place;
     catalog::Entry entry = file_table_entry(execution, table, metadata, options);
     const auto fill = [&](const catalog::Entry& located) {
@@ -72,7 +82,8 @@ void create_file_table(Execution& execution, const NewTable& table, const table:
         return;
     }
     if (data && entry.external && !table.may_replace && !execution.storage().list(entry.location).empty()) {
-        fail("LOCATION_ALREADY_EXISTS", "The folder {} holds files, which the new table would replace.", entry.location);
+        fail("LOCATION_ALREADY_EXISTS", "The folder {} holds files, which the new table would replace.",
+             entry.location);
     }
     if (!place.catalog->add(place.schema, place.name, entry)) fail_exists(table.name);
     if (!data) return;
@@ -85,38 +96,27 @@ void create_file_table(Execution& execution, const NewTable& table, const table:
 }
 
 /// Gives a name to the table that is at a location. What the statement says of it must be true.
-void name_existing_table(Execution& execution, const NewTable& table, const catalog::Entry& found, const table::Metadata& asked) {
+void name_existing_table(Execution& execution, const NewTable& table, const catalog::Entry& found,
+                         const table::Metadata& asked) {
     const table::Metadata& actual = execution.snapshot_of(found.table)->metadata();
     if (!asked.schema.empty() && !same_columns(asked.schema, actual.schema)) {
-        fail("DELTA_CREATE_TABLE_SCHEME_MISMATCH", "The table at {} has other columns. Leave them out.\n  Asked: {}\n  Found: {}",
-             found.location, columns_text(asked.schema), columns_text(actual.schema));
+        fail("DELTA_CREATE_TABLE_SCHEME_MISMATCH",
+             "The table at {} has other columns. Leave them out.\n  Asked: {}\n  Found: {}", found.location,
+             columns_text(asked.schema), columns_text(actual.schema));
     }
     if (!asked.schema.empty() && partition_names(asked) != partition_names(actual)) {
-        fail("DELTA_CREATE_TABLE_WITH_DIFFERENT_PARTITIONING", "The table at {} is partitioned by [{}], and not by [{}].",
-             found.location, join(partition_names(actual), ", "), join(partition_names(asked), ", "));
+        fail("DELTA_CREATE_TABLE_WITH_DIFFERENT_PARTITIONING",
+             "The table at {} is partitioned by [{}], and not by [{}].", found.location,
+             join(partition_names(actual), ", "), join(partition_names(asked), ", "));
     }
     for (const auto& [key, value] : asked.properties) {
         if (lookup(execution.snapshot_of(found.table)->shown_properties(), key) != value) {
             fail("DELTA_CREATE_TABLE_WITH_DIFFERENT_PROPERTY",
-                 "The table at {} does not have {} = {}. Leave it out, and set it with ALTER TABLE.", found.location, key, value);
+                 "The table at {} does not have {} = {}. Leave it out, and set it with ALTER TABLE.", found.location,
+                 key, value);
         }
     }
     name_new_table(table);
-}
-
-/// VACUUM would take the files in a table's folder for its own.
-void require_empty_location(Execution& execution, const NewTable& table, bool has_columns) {
-    if (!table.location || table.existing) return;
-    if (catalog::find_format(execution.state().formats, table.format)->is_table(*table.location)) return;
-    const auto files = execution.storage().list_recursively(*table.location);
-    if (!has_columns && !files.empty()) {
-        fail("DELTA_CREATE_EXTERNAL_TABLE_WITHOUT_TXN_LOG",
-             "The folder {} holds no {} table, so {} needs columns.", *table.location, table.format, quote_name(table.name));
-    }
-    if (!files.empty() && table.format == "delta") {
-        fail("DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",
-             "The folder {} holds files and no Delta table. Choose another, or use CONVERT TO DELTA.", *table.location);
-    }
 }
 
 table::Metadata metadata_like(Execution& execution, const Object& source, const plan::TableDefinition& definition) {
@@ -162,7 +162,9 @@ table::Metadata new_metadata(Execution& execution, const plan::TableDefinition& 
 }
 
 table::Operation creation(const NewTable& table, CreateMode mode, const table::Metadata& metadata, bool has_query) {
-    const char* verb = mode == CreateMode::OrReplace ? "CREATE OR REPLACE" : mode == CreateMode::Replace ? "REPLACE" : "CREATE";
+    const char* verb = mode == CreateMode::OrReplace ? "CREATE OR REPLACE"
+                       : mode == CreateMode::Replace ? "REPLACE"
+                                                     : "CREATE";
     std::vector<std::string> clustering;
     for (const Name& column : metadata.clustering) clustering.push_back(join(column, "."));
     const bool is_external = table.existing ? table.existing->entry.external : table.location.has_value();
@@ -205,7 +207,8 @@ Result run(Execution& execution, const plan::CreateTable& create) {
     const auto table = place_new_table(execution, create.name, create.mode, format, location);
     if (!table) return no_result();
     const PlanPtr data = create.query ? execution.analyze(*create.query) : nullptr;
-    table::Metadata metadata = like ? metadata_like(execution, *like, definition) : new_metadata(execution, definition, data);
+    table::Metadata metadata =
+        like ? metadata_like(execution, *like, definition) : new_metadata(execution, definition, data);
 
     if (const auto table_format = catalog::find_format(execution.state().formats, table->format)) {
         const auto found = table->location ? catalog::detect_table({table_format}, *table->location) : std::nullopt;

@@ -22,7 +22,8 @@ std::string choose_format(Execution& execution, const NewTable& table, const std
     }
     if (only || !asked.empty()) return only.value_or(ascii_lower(asked));
     if (table.existing) return table.existing->entry.format;
-    const auto found = table.location ? catalog::detect_table(execution.state().formats, *table.location) : std::nullopt;
+    const auto found =
+        table.location ? catalog::detect_table(execution.state().formats, *table.location) : std::nullopt;
     return found ? found->format : ascii_lower(*execution.setting(kDefaultFormatSetting));
 }
 
@@ -45,7 +46,8 @@ void require_replaceable(const NewTable& table) {
 }  // namespace
 
 void fail_exists(const Name& name) {
-    fail("TABLE_OR_VIEW_ALREADY_EXISTS", "{} exists. Use another name, or add OR REPLACE or IF NOT EXISTS.", quote_name(name));
+    fail("TABLE_OR_VIEW_ALREADY_EXISTS", "{} exists. Use another name, or add OR REPLACE or IF NOT EXISTS.",
+         quote_name(name));
 }
 
 std::optional<NewTable> place_new_table(Execution& execution, const Name& name, CreateMode mode,
@@ -55,7 +57,8 @@ std::optional<NewTable> place_new_table(Execution& execution, const Name& name, 
     if (is_path(execution, name)) {
         const std::string path = execution.resolve_path(name.back());
         if (table.location && *table.location != path) {
-            fail("DELTA_AMBIGUOUS_PATHS_IN_CREATE_TABLE", "The table is named by {}, but its LOCATION is {}.", path, *table.location);
+            fail("DELTA_AMBIGUOUS_PATHS_IN_CREATE_TABLE", "The table is named by {}, but its LOCATION is {}.", path,
+                 *table.location);
         }
         table.name = {ascii_lower(name.front()), path};
         table.location = path;
@@ -64,7 +67,8 @@ std::optional<NewTable> place_new_table(Execution& execution, const Name& name, 
         table.place = execution.locate(name);
         table.name = table.place->full_name();
         if (!table.place->catalog->only_format()) table.place->require_schema();
-        if (auto entry = table.place->catalog->find(table.place->schema, table.place->name, catalog::Shelf::Relations)) {
+        if (auto entry =
+                table.place->catalog->find(table.place->schema, table.place->name, catalog::Shelf::Relations)) {
             table.existing = Object{table.name, std::move(*entry), table.place};
         }
     }
@@ -72,7 +76,8 @@ std::optional<NewTable> place_new_table(Execution& execution, const Name& name, 
     if (table.existing && mode == CreateMode::IfNotExists) return std::nullopt;
     if (table.existing && mode == CreateMode::Create) fail_exists(table.name);
     if (!table.existing && mode == CreateMode::Replace) {
-        fail("TABLE_OR_VIEW_NOT_FOUND", "There is no table {} to replace. Use CREATE OR REPLACE TABLE.", quote_name(table.name));
+        fail("TABLE_OR_VIEW_NOT_FOUND", "There is no table {} to replace. Use CREATE OR REPLACE TABLE.",
+             quote_name(table.name));
     }
     table.format = choose_format(execution, table, format);
     if (table.existing) require_replaceable(table);
@@ -82,7 +87,8 @@ std::optional<NewTable> place_new_table(Execution& execution, const Name& name, 
     return table;
 }
 
-std::unique_ptr<table::Transaction> begin_new_table(Execution& execution, const NewTable& table, table::Metadata metadata) {
+std::unique_ptr<table::Transaction> begin_new_table(Execution& execution, const NewTable& table,
+                                                    table::Metadata metadata) {
     const auto format = catalog::find_format(execution.state().formats, table.format);
     if (!format) {
         fail("UNSUPPORTED_FEATURE.TABLE_OPERATION", "{} must be a Delta or an Iceberg table, and not plain {} files.",
@@ -103,7 +109,23 @@ std::unique_ptr<table::Transaction> begin_new_table(Execution& execution, const 
         return transaction;
     }
     if (table.location) return format->create(*table.location, std::move(metadata));
-    return table.place->catalog->create_table(table.place->schema, table.place->name, table.format, std::move(metadata));
+    return table.place->catalog->create_table(table.place->schema, table.place->name, table.format,
+                                              std::move(metadata));
+}
+
+void require_empty_location(Execution& execution, const NewTable& table, bool has_columns) {
+    if (!table.location || table.existing) return;
+    if (catalog::find_format(execution.state().formats, table.format)->is_table(*table.location)) return;
+    const auto files = execution.storage().list_recursively(*table.location);
+    if (!has_columns && !files.empty()) {
+        fail("DELTA_CREATE_EXTERNAL_TABLE_WITHOUT_TXN_LOG", "The folder {} holds no {} table, so {} needs columns.",
+             *table.location, table.format, quote_name(table.name));
+    }
+    if (!files.empty()) {
+        fail("DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",
+             "The folder {} holds files and no {} table. Choose another{}.", *table.location, table.format,
+             table.format == "delta" ? ", or use CONVERT TO DELTA" : "");
+    }
 }
 
 void name_new_table(const NewTable& table) {

@@ -29,6 +29,9 @@ std::optional<NewTable> place_new_table(Execution& execution, const Name& name, 
 std::unique_ptr<table::Transaction> begin_new_table(Execution& execution, const NewTable& table,
                                                     table::Metadata metadata);
 
+/// VACUUM would take the files in a table's folder for its own.
+void require_empty_location(Execution& execution, const NewTable& table, bool has_columns);
+
 /// After the commit: gives an external table its name.
 void name_new_table(const NewTable& table);
 
