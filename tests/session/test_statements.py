@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 
 def data_files(lake):
     return {row[0] for row in lake.rows("SELECT DISTINCT _metadata.file_name FROM t;")}
@@ -165,3 +167,30 @@ def test_a_change_to_the_last_of_many_columns_is_seen(lake):
         WHEN MATCHED THEN UPDATE SET *;
         SELECT c148, c149 FROM t ORDER BY c148;
     """) == [["0", "0"], ["148", "5"]]
+
+
+@pytest.mark.parametrize(
+    ("statement", "rows"),
+    [
+        ("UPDATE t SET n = n + 1", ["2", "3"]),
+        ("DELETE FROM t WHERE n = (SELECT max(n) FROM t)", ["1"]),
+        ("MERGE INTO t USING (SELECT 9 AS n) s ON false WHEN NOT MATCHED THEN INSERT *", ["1", "2", "9"]),
+    ],
+)
+def test_a_row_change_under_a_known_transaction_id_is_skipped(lake, statement, rows):
+    assert lake.rows(f"""
+        CREATE TABLE t AS VALUES (1), (2) AS v(n);
+        SET spark.databricks.delta.write.txnAppId = job;
+        SET spark.databricks.delta.write.txnVersion = 1;
+        {statement}; {statement};
+        SELECT n FROM t ORDER BY n;
+    """) == [[n] for n in rows]
+
+
+def test_overwriting_the_empty_partition_replaces_it(lake):
+    assert lake.rows("""
+        CREATE TABLE t (n INT, p STRING) PARTITIONED BY (p);
+        INSERT OVERWRITE t PARTITION (p = '') VALUES (1);
+        INSERT OVERWRITE t PARTITION (p = '') VALUES (2);
+        SELECT n FROM t;
+    """) == [["2"]]

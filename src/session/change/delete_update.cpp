@@ -5,6 +5,7 @@
 #include "session/expressions.h"
 #include "session/statements.h"
 #include "session/write/insert.h"
+#include "session/write/table_write.h"
 #include "sql/print.h"
 
 namespace lochan::session {
@@ -41,12 +42,18 @@ table::Operation operation_of(std::string name, const plan::ExprPtr& condition, 
     const table::Totals totals = transaction.totals();
     return {std::move(name),
             {{"predicate", condition ? json_list({sql::describe(condition)}) : "[]"}},
-            {{"numAddedFiles", totals.added_files}, {"numAddedBytes", totals.added_bytes},
-             {"numRemovedFiles", totals.removed_files}, {"numRemovedBytes", totals.removed_bytes},
-             {"numAddedChangeFiles", totals.change_files}, {"numCopiedRows", counts.copied},
-             {"numDeletionVectorsAdded", totals.added_masks}, {"numDeletionVectorsRemoved", totals.removed_masks},
-             {"numDeletionVectorsUpdated", totals.updated_masks}, {"scanTimeMs", counts.scan_ms},
-             {"rewriteTimeMs", counts.rewrite_ms}, {"executionTimeMs", counts.scan_ms + counts.rewrite_ms}}};
+            {{"numAddedFiles", totals.added_files},
+             {"numAddedBytes", totals.added_bytes},
+             {"numRemovedFiles", totals.removed_files},
+             {"numRemovedBytes", totals.removed_bytes},
+             {"numAddedChangeFiles", totals.change_files},
+             {"numCopiedRows", counts.copied},
+             {"numDeletionVectorsAdded", totals.added_masks},
+             {"numDeletionVectorsRemoved", totals.removed_masks},
+             {"numDeletionVectorsUpdated", totals.updated_masks},
+             {"scanTimeMs", counts.scan_ms},
+             {"rewriteTimeMs", counts.rewrite_ms},
+             {"executionTimeMs", counts.scan_ms + counts.rewrite_ms}}};
 }
 
 /// Iceberg's statements return nothing.
@@ -74,7 +81,9 @@ ChangeCounts delete_rows(Execution& execution, table::Transaction& transaction, 
 Result run(Execution& execution, const plan::Delete& statement) {
     const OpenTable table = open_target(execution, statement.target, "DELETE");
     const auto transaction = table.table->begin(table.snapshot);
-    const ChangeCounts counts = delete_rows(execution, *transaction, qualifier_of(statement.target, table), statement.condition);
+    if (is_repeated(execution, *transaction)) return affected_rows(table, 0);
+    const ChangeCounts counts =
+        delete_rows(execution, *transaction, qualifier_of(statement.target, table), statement.condition);
 
     table::Operation operation = operation_of("DELETE", statement.condition, *transaction, counts);
     operation.metrics["numDeletedRows"] = counts.by_clause.front();
@@ -85,6 +94,7 @@ Result run(Execution& execution, const plan::Delete& statement) {
 Result run(Execution& execution, const plan::Update& update) {
     const OpenTable table = open_target(execution, update.target, "UPDATE");
     const auto transaction = table.table->begin(table.snapshot);
+    if (is_repeated(execution, *transaction)) return affected_rows(table, 0);
     const Name qualifier = qualifier_of(update.target, table);
     Choice choice = choose(execution, *transaction, table::RowChange::Update, qualifier, update.condition);
     choice.scan(transaction->snapshot());

@@ -86,6 +86,7 @@ public:
           evolves_(merge.schema_evolution || wants_evolution(execution, {})) {}
 
     Result run() {
+        if (is_repeated(execution_, *transaction_)) return merged_rows(0, 0, 0);
         const Stopwatch stopwatch;
         // Stored, so that every pass over it sees the same rows.
         const Execution::Stored stored = execution_.materialize(execution_.analyze(*merge_.source));
@@ -119,14 +120,17 @@ public:
                                      {"executionTimeMs", stopwatch.elapsed_ms()}});
             execution_.commit(*transaction_, std::move(recorded));
         }
-        if (!destination.is_delta()) return no_result();
+        return destination.is_delta() ? merged_rows(updated, deleted, inserted) : no_result();
+    }
+
+private:
+    static Result merged_rows(int64_t updated, int64_t deleted, int64_t inserted) {
         return counts_result({{"num_affected_rows", updated + deleted + inserted},
                               {"num_updated_rows", updated},
                               {"num_deleted_rows", deleted},
                               {"num_inserted_rows", inserted}});
     }
 
-private:
     bool only_inserts() const { return merge_.matched.empty() && merge_.not_matched_by_source.empty(); }
 
     plan::ExprPtr bound(const plan::ExprPtr& expr) const {

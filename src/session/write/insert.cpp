@@ -18,9 +18,7 @@ namespace {
 
 using resolved::PlanPtr;
 
-bool fills_itself(const Field& field) {
-    return table::generation_expression(field) || table::identity_column(field);
-}
+bool fills_itself(const Field& field) { return table::generation_expression(field) || table::identity_column(field); }
 
 /// Puts a column's default in place of DEFAULT, in VALUES or a select list.
 class DefaultFiller {
@@ -90,7 +88,8 @@ std::vector<FixedColumn> fixed_columns(Execution& execution, const table::Metada
                    equals_ignore_case(field.source.front(), given.column);
         });
         if (found == metadata.partitioning.end()) {
-            fail("NON_PARTITION_COLUMN", "PARTITION names {}, by which the table is not partitioned.", quote_name(given.column));
+            fail("NON_PARTITION_COLUMN", "PARTITION names {}, by which the table is not partitioned.",
+                 quote_name(given.column));
         }
         if (!given.value) continue;
         const Field& field = metadata.schema[*find_field(metadata.schema, given.column)];
@@ -115,7 +114,8 @@ void choose_overwrite(Execution& execution, const Object& object, const table::M
     } else if (!object.entry.table) {
         for (size_t i = 0; i < fixed.size(); ++i) {
             if (fixed[i].field.name != metadata.partitioning[i].source.front()) {
-                fail("INVALID_PARTITION_OPERATION", "The partition column {} has a value, so {} before it needs one too.",
+                fail("INVALID_PARTITION_OPERATION",
+                     "The partition column {} has a value, so {} before it needs one too.",
                      quote_name(fixed[i].field.name), quote_name(metadata.partitioning[i].source));
             }
             write.static_partition.push_back(fixed[i].value);
@@ -134,7 +134,9 @@ void choose_overwrite(Execution& execution, const Object& object, const table::M
 Object behind_view(Execution& execution, const Object& object) {
     if (object.entry.kind != catalog::Kind::View) return object;
     const plan::Read* read = object.temporary ? object.temporary->query->as<plan::Read>() : nullptr;
-    const auto path = read == nullptr ? std::nullopt : read->paths.size() == 1 ? read->paths.front() : lookup(read->options, "path");
+    const auto path = read == nullptr           ? std::nullopt
+                      : read->paths.size() == 1 ? read->paths.front()
+                                                : lookup(read->options, "path");
     if (!path) execution.open_table(object, "INSERT");
     Object files = execution.require(table_name_for_path(execution, read->format, *path));
     files.entry.schema = object.entry.schema;
@@ -157,7 +159,8 @@ plan::ExprPtr matches_any(const plan::Insert& insert, const Name& qualifier, con
     const std::string alias = qualifier.back() + "_new";
     if (!condition) source = plan::aliased(source, alias);
     for (const std::string& key : insert.replace_using) {
-        const plan::ExprPtr equal = plan::call("=", {plan::column({qualifier.back(), key}), plan::column({alias, key})});
+        const plan::ExprPtr equal =
+            plan::call("=", {plan::column({qualifier.back(), key}), plan::column({alias, key})});
         condition = condition ? plan::call("and", {condition, equal}) : equal;
     }
     return plan::make_expr(plan::Subquery{plan::Subquery::Kind::Exists, plan::filter(source, condition)});
@@ -183,7 +186,8 @@ PlanPtr name_by_position(const Destination& table, const PlanPtr& data, const Sc
     if (output.size() != columns.size() && !(output.size() > columns.size() && may_evolve)) {
         const char* too_few = "INSERT_COLUMN_ARITY_MISMATCH.NOT_ENOUGH_DATA_COLUMNS";
         fail(output.size() > columns.size() ? "INSERT_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS"
-             : is_whole ? table.error_class("DELTA_INSERT_COLUMN_ARITY_MISMATCH", too_few) : too_few,
+             : is_whole                     ? table.error_class("DELTA_INSERT_COLUMN_ARITY_MISMATCH", too_few)
+                                            : too_few,
              "{} takes {} columns here, but the data has {}.\n  Table: {}\n  Data:  {}", quote_name(table.name()),
              columns.size(), output.size(), columns_text(columns), columns_text(data->schema()));
     }
@@ -197,19 +201,23 @@ Result run(Execution& execution, const plan::Insert& insert) {
     const Object object = insert_target(execution, named);
     const table::Metadata metadata = metadata_of(execution, object);
     const Destination table(execution, object.name, object.entry.format, metadata);
-    const std::vector<FixedColumn> fixed = fixed_columns(execution, metadata, insert.partition);
+    std::vector<FixedColumn> fixed = fixed_columns(execution, metadata, insert.partition);
+    for (auto& [field, value] : fixed) {
+        // Delta stores an empty partition value as NULL, so that is the partition to overwrite.
+        if (object.entry.format == "delta" && field.type.is(TypeKind::String) && value == Value("")) value = {};
+    }
 
     Schema columns = insert.columns.empty() ? metadata.schema : listed_columns(metadata.schema, insert.columns);
     for (const FixedColumn& column : fixed) {
-        const size_t erased = std::erase_if(columns, [&](const Field& field) { return field.name == column.field.name; });
+        const size_t erased =
+            std::erase_if(columns, [&](const Field& field) { return field.name == column.field.name; });
         if (erased != 0 && !insert.columns.empty()) {
-            fail("STATIC_PARTITION_COLUMN_IN_INSERT_COLUMN_LIST", "{} has its value in PARTITION. Take it off the list.",
-                 quote_name(column.field.name));
+            fail("STATIC_PARTITION_COLUMN_IN_INSERT_COLUMN_LIST",
+                 "{} has its value in PARTITION. Take it off the list.", quote_name(column.field.name));
         }
     }
 
-    TableWrite write{.evolves = insert.schema_evolution,
-                     .options = insert.target.options};
+    TableWrite write{.evolves = insert.schema_evolution, .options = insert.target.options};
     const bool replaces_matches = insert.replace_on || !insert.replace_using.empty();
     const auto analyze = [&](const plan::Relation& query) {
         PlanPtr rows = execution.analyze(query);
@@ -235,7 +243,8 @@ Result run(Execution& execution, const plan::Insert& insert) {
         data = defaults.without_unfilled(name_by_position(table, data, columns, may_evolve));
     }
     // Once Delta has any value to cast, it takes the fields of every struct by position.
-    if (!by_name || (table.is_delta() && !fits_by_name(metadata.schema, data->schema()))) write.matching = Matching::ByPosition;
+    if (!by_name || (table.is_delta() && !fits_by_name(metadata.schema, data->schema())))
+        write.matching = Matching::ByPosition;
     if (!fixed.empty()) {
         std::vector<resolved::NamedValue> values = named_columns(data);
         for (const FixedColumn& column : fixed) {
@@ -265,8 +274,11 @@ Result run(Execution& execution, const plan::InsertDirectory& insert) {
     const std::string path = insert.path.empty() ? lookup(insert.options, "path").value_or("") : insert.path;
     const PlanPtr rows = execution.analyze(*insert.query);
     require_distinct_names(rows->schema());
-    write_files(execution, rows, {.format = require_file_format(insert.format), .folder = execution.resolve_path(path),
-                                  .mode = files::WriteMode::Overwrite, .options = insert.options});
+    write_files(execution, rows,
+                {.format = require_file_format(insert.format),
+                 .folder = execution.resolve_path(path),
+                 .mode = files::WriteMode::Overwrite,
+                 .options = insert.options});
     return no_result();
 }
 

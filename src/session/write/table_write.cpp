@@ -162,6 +162,15 @@ Schema fitting_schema(const Destination& table, const Schema& data, const Evolut
          quote_name(table.name()), columns_text(table.schema()), columns_text(data));
 }
 
+bool is_repeated(Execution& execution, table::Transaction& transaction) {
+    const auto id = transaction_id(execution, {});
+    if (!id || transaction.base()->format() != "delta") return false;
+    if (const auto seen = transaction.base()->transaction_id(id->application); seen && *seen >= id->version)
+        return true;
+    transaction.set_transaction_id(id->application, id->version);
+    return false;
+}
+
 int64_t write_table(Execution& execution, const Object& object, const PlanPtr& data, const TableWrite& write) {
     if (object.entry.kind == catalog::Kind::FileTable) return write_file_table(execution, object, data, write);
     const OpenTable table = execution.open_table(object, "INSERT");

@@ -37,6 +37,9 @@ bool allows_widening(const table::Snapshot& snapshot);
 /// Whether an overwrite with these options replaces only the partitions that get rows.
 bool wants_dynamic_overwrite(Execution& execution, const Options& options);
 
+/// Whether a Delta table has seen the session's txnAppId and txnVersion. If not, the transaction records them.
+bool is_repeated(Execution& execution, table::Transaction& transaction);
+
 /// Fails, showing both schemas, if `data` does not fit the table. Else gives the schema, evolved if `evolves`.
 Schema fitting_schema(const Destination& table, const Schema& data, const Evolution& evolution, bool evolves);
 
