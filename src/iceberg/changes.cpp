@@ -21,9 +21,16 @@ struct FileChanges {
     table::Files after;
 };
 
+/// REPLACE TABLE starts a new lineage, so only the log tells which snapshot's rows it removed.
+RecordPtr replaced_by(const TableMetadata& table, const SnapshotRecord& record) {
+    const auto& log = table.snapshot_log;
+    const auto entry = std::ranges::find(log, record.id, [](const auto& logged) { return logged.second; });
+    return entry == log.end() || entry == log.begin() ? nullptr : table.find_snapshot(std::prev(entry)->second);
+}
+
 FileChanges file_changes(const SitePtr& site, const MetadataPtr& table, const RecordPtr& record) {
     if (record->operation == "replace") return {};
-    const RecordPtr parent = table->find_snapshot(record->parent_id);
+    const RecordPtr parent = record->parent_id ? table->find_snapshot(record->parent_id) : replaced_by(*table, *record);
     table::Files after = Snapshot(site, table, record, kMainBranch).all_files();
     if (record->parent_id && !parent) {
         if (record->operation != "append") {
@@ -52,6 +59,11 @@ std::vector<RecordPtr> records_between(const Snapshot& head, table::VersionBound
                  first.value);
         }
         records.erase(records.begin(), start);
+    }
+    if (first.kind == Bound::TimestampMs && !records.empty() && first.value < records[0]->timestamp_ms &&
+        (records[0]->parent_id || records[0]->sequence_number > 1)) {
+        fail("ICEBERG_SNAPSHOT_NOT_FOUND",
+             "The changes before the snapshot {} have expired or were replaced. Start later.", records[0]->id);
     }
     std::erase_if(records, [&](const RecordPtr& record) {
         return (first.kind == Bound::TimestampMs && record->timestamp_ms < first.value) ||

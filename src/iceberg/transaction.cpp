@@ -74,7 +74,14 @@ public:
 
     void replace(table::Metadata metadata) override {
         if (branch() != kMainBranch) refuse("replacing a table through one of its branches");
+        const ColumnsPtr before = table_->shapes.current_schema();
         edit([&](TableMetadata& table) { replace_definition(table, metadata); });
+        const auto is_lost = [&](const Field& field) {
+            return !table_->shapes.current_schema()->path_of(id_of(field));
+        };
+        if (has_branches() && std::ranges::any_of(before->fields, is_lost)) {
+            refuse("replacing the columns of a table with branches, which share them; drop the branches first");
+        }
         start_from(nullptr);
     }
 
@@ -148,6 +155,11 @@ public:
     void reset_to(const table::Snapshot& other) override {
         const auto* own = dynamic_cast<const Snapshot*>(&other);
         if (own == nullptr || own->table_id() != table_->uuid) refuse("a shallow clone as an Iceberg table");
+        if (has_branches() && own->columns()->id != table_->shapes.current_schema_id) {
+            refuse(
+                "a RESTORE that changes the columns of a table with branches, which share them; "
+                "CALL system.set_current_snapshot keeps the columns");
+        }
         edit([&](TableMetadata& table) { restore_definition(table, own->columns()->id); });
         start_from(own->record());
     }
@@ -181,6 +193,11 @@ public:
     }
 
 private:
+    bool has_branches() const {
+        return std::ranges::any_of(table_->refs,
+                                   [](const auto& ref) { return ref.second.is_branch && ref.first != kMainBranch; });
+    }
+
     std::string branch() const { return premises_.base ? premises_.base->branch() : kMainBranch; }
 
     void redefine(MetadataPtr table) {
