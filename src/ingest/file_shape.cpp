@@ -194,6 +194,11 @@ size_t find_first_record(Records records, const FileFlags& flags, const Schema& 
             "columns with --schema if you wish. If it does name the columns, pass --header.",
             records[first].line, records::excerpt(records[first].raw));
     }
+    if (first > 0 && !test.has_typed_columns() && filled_fields(records[first - 1]) > 1) {
+        fail("AMBIGUOUS_FILE.HEADER",
+             "Line {} or line {} may be the header. Pass --skip with the number of lines above it.",
+             records[first - 1].line, records[first].line);
+    }
     return first;
 }
 

@@ -58,7 +58,9 @@ public:
         for_each_file([&](InputFile& file) { take_profile(file, infers); });
         if (infers) target_.set_inferred(infer_schema(files_, request_.flags, note_));
         for_each_file([&](InputFile& file) { target_.match_columns(file, note_); });
+        if (infers) note_unproven_header();
         transaction_ = target_.begin();
+        require_types_kept();
         for_each_file([&](InputFile& file) { layouts_.push_back(lay_out(file)); });
         if (infers && listener_.inferred) listener_.inferred(target_.file_columns());
 
@@ -99,6 +101,27 @@ private:
         if (listener_.progress) listener_.progress(step, done_bytes_ + bytes_of_file, total_bytes_);
     }
 
+    /// Where every column is text, nothing tells a header from a record.
+    void note_unproven_header() const {
+        const Schema& columns = target_.file_columns();
+        const auto is_text = [](const Field& column) { return column.type.is(TypeKind::String); };
+        if (request_.flags.has_header.has_value() || !std::ranges::all_of(columns, is_text)) return;
+        note_(fmt(
+            "Took {} for the header. If that is a record or a title, drop the table, and pass --no-header or --skip.",
+            join(columns, ", ", [](const Field& column) { return quote_name(column.name); })));
+    }
+
+    /// Iceberg has no TINYINT or VARCHAR, so records would escape the checks that --schema asks for.
+    void require_types_kept() const {
+        const Schema& stored = transaction_->metadata().schema;
+        for (const Field& stated : target_.file_columns()) {
+            const auto position = find_field(stored, stated.name);
+            if (transaction_->base() || !position || stored[*position].type == stated.type) continue;
+            fail("INGEST_SCHEMA_MISMATCH", "This format stores {} as {}, not {}. Give that type in --schema.",
+                 quote_name(stated.name), stored[*position].type.to_sql(), stated.type.to_sql());
+        }
+    }
+
     /// Adds the file to the load, if it has anything new.
     void examine(const storage::Entry& entry) {
         records::Input input = open(entry.path);
@@ -106,6 +129,10 @@ private:
                        read_mark(target_.snapshot(), repair_utf8(entry.path))};
         if (file.mark.loads != 0) {
             const Change change = skip_loaded_text(input, TextHash(input), file.mark).change;
+            if (!request_.reload && target_.snapshot()->all_files().empty()) {
+                note_(
+                    fmt("{} was loaded before, but the table is empty. To load it whole, pass --reload.", entry.path));
+            }
             if (change == Change::None && !request_.reload) return note_(fmt("{} is loaded already.", entry.path));
             if (change == Change::Other && !request_.force && !request_.reload) {
                 fail("FILE_CHANGED_SINCE_LOAD",
@@ -117,9 +144,10 @@ private:
         }
         if (file.shape.names.empty()) return note_(fmt("{} is empty.", entry.path));
         if (!file.shape.title.empty()) {
-            note_(fmt("{}: passed over {} as a title. If that is wrong, pass --skip with the number of lines above the "
-                      "header.",
-                      entry.path, file.shape.title));
+            note_(
+                fmt("{}: passed over {} as a title. If that is wrong, pass --skip with the number of lines above the "
+                    "header.",
+                    entry.path, file.shape.title));
         }
         total_bytes_ += entry.size;
         files_.push_back(std::move(file));
@@ -181,7 +209,8 @@ private:
         uint64_t line = file.shape.line;
         if (static_cast<size_t>(file.mark.bytes) > file.shape.offset) {
             const Resumed resumed = skip_loaded_text(input, *hash_, file.mark);
-            if (resumed.change == Change::Other) fail("FILE_CHANGED_SINCE_LOAD", "It changed during the load. Try again.");
+            if (resumed.change == Change::Other)
+                fail("FILE_CHANGED_SINCE_LOAD", "It changed during the load. Try again.");
             line = resumed.line;
         } else {
             input.skip(input.peek(file.shape.offset).size());
