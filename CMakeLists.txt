@@ -14,6 +14,8 @@ set(CMAKE_LINK_DEPENDS_USE_LINKER OFF)
 
 # gRPC's build links only with NDEBUG; our own invariants use `ensure`, which stays on.
 add_compile_definitions(NDEBUG)
+# Some packages add -pthread, and only from the second configuration on; the precompiled header must agree with all.
+add_compile_options(-pthread)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror)
 # libstdc++ refers to the thread library only weakly, which `--as-needed` would take for no need.
 add_link_options(LINKER:--no-as-needed,-lpthread,--as-needed)
