@@ -14,7 +14,8 @@ LOCAL_NAMESPACE = re.compile(r"^namespace \{$(.*?)^\}  // namespace$", re.M | re
 FORWARD_DECLARATION = re.compile(r"^(struct|class) \w+;", re.M)
 # clang-format starts each definition in the first column.
 DEFINITION = re.compile(
-    r"^(?:(?:struct|class|enum class|enum) (\w+)|using (\w+) =|(?!using|template|static_assert)[\w\[].*?[ *&](\w+)(?:\(| =|\{|\[))",
+    r"^(?:(?:struct|class|enum class|enum) (\w+)|using (\w+) =|"
+    r"(?!using|template|static_assert)[\w\[].*?[ *&](\w+)(?:\(| =|\{|\[))",
     re.M,
 )
 

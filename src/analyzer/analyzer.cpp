@@ -33,7 +33,8 @@ PlanPtr with_plan_id(PlanPtr plan, std::optional<plan::PlanId> id) {
     if (!id) return plan;
     // A copy keeps long chains of DataFrames half as deep, but only a Compute is sure to be cheap to copy.
     const bool may_copy = !plan->plan_id && plan->as<resolved::Compute>() != nullptr;
-    auto marked = std::make_shared<Plan>(may_copy ? *plan : Plan{resolved::Compute{}, {plan}, plan->output, plan->hidden});
+    auto marked =
+        std::make_shared<Plan>(may_copy ? *plan : Plan{resolved::Compute{}, {plan}, plan->output, plan->hidden});
     marked->plan_id = id;
     return marked;
 }

@@ -192,7 +192,7 @@ ExprPtr bind_call(Analysis& analysis, const plan::Call& written, const Scope& sc
                          .distinct = written.distinct,
                          .ignore_nulls = written.ignore_nulls};
     resolve_arguments(analysis, written, inner, call);
-pad_char_comparison(analysis, inner, call);
+    pad_char_comparison(analysis, inner, call);
     if (written.filter) call.filter = resolve_aggregate_filter(analysis, *written.filter, inner);
     call.within_group = resolve_sort_keys(analysis, written.within_group, inner);
     std::string over;

@@ -56,8 +56,9 @@ PlanPtr with_types_of(Analysis& analysis, const Plan& first, const PlanPtr& step
         const Type& later = step->output[types.size()].field.type;
         types.push_back(column.field.type);
         if (functions::common_type(types.back(), later, analysis.context.ansi) == types.back()) continue;
-        fail("CANNOT_MERGE_INCOMPATIBLE_DATA_TYPE", "The recursive column {} starts as {} and goes on as {}. Cast the first.",
-             quote_name(column.field.name), types.back().to_sql(), later.to_sql());
+        fail("CANNOT_MERGE_INCOMPATIBLE_DATA_TYPE",
+             "The recursive column {} starts as {} and goes on as {}. Cast the first.", quote_name(column.field.name),
+             types.back().to_sql(), later.to_sql());
     }
     return cast_columns(analysis, step, types);
 }
@@ -65,7 +66,9 @@ PlanPtr with_types_of(Analysis& analysis, const Plan& first, const PlanPtr& step
 std::optional<int64_t> max_rounds(const Analysis& analysis, const plan::CommonTable& table) {
     constexpr std::string_view kKey = "spark.sql.cteRecursionLevelLimit";
     const std::optional<std::string> setting = analysis.context.setting ? analysis.context.setting(kKey) : std::nullopt;
-    const int64_t limit = table.max_recursion ? *table.max_recursion : setting ? parse_int_option(kKey, *setting) : kDefaultMaxRounds;
+    const int64_t limit = table.max_recursion ? *table.max_recursion
+                          : setting           ? parse_int_option(kKey, *setting)
+                                              : kDefaultMaxRounds;
     return limit < 0 ? std::nullopt : std::optional(limit);
 }
 
@@ -126,7 +129,8 @@ PlanPtr read_common_table(Analysis& analysis, const std::string& name) {
     for (const CommonTable& table : std::views::reverse(analysis.common_tables)) {
         if (!analysis.same_name(table.name, name)) continue;
         if (!table.plan) {
-            fail("INVALID_RECURSIVE_CTE", "{} can read itself only in the second part of a UNION ALL.", quote_name(name));
+            fail("INVALID_RECURSIVE_CTE", "{} can read itself only in the second part of a UNION ALL.",
+                 quote_name(name));
         }
         return resolved::alias(resolved::reference(table.plan), {name});
     }

@@ -9,10 +9,14 @@ namespace {
 
 template <class Items>
 std::string list_text(const Items& items) {
-    return "[" + join(items, ", ", [](const auto& item) {
-               const auto* aggregate = item.value->template as<resolved::Aggregate>();
-               return item.value->display.empty() && aggregate != nullptr ? aggregate->function : item.value->display;
-           }) + "]";
+    return "[" +
+           join(items, ", ",
+                [](const auto& item) {
+                    const auto* aggregate = item.value->template as<resolved::Aggregate>();
+                    return item.value->display.empty() && aggregate != nullptr ? aggregate->function
+                                                                               : item.value->display;
+                }) +
+           "]";
 }
 
 std::string output_text(const Plan& plan) {
@@ -29,14 +33,20 @@ std::string join_text(const resolved::Join& node) {
 std::string node_text(const Plan& plan) {
     return std::visit(
         Overloaded{
-            [&](const resolved::Scan& node) { return fmt("Scan {} {}", node.source->description(), output_text(plan)); },
+            [&](const resolved::Scan& node) {
+                return fmt("Scan {} {}", node.source->description(), output_text(plan));
+            },
             [&](const resolved::Values& node) { return fmt("Values {} rows {}", node.rows.size(), output_text(plan)); },
             [&](const resolved::Range&) { return "Range " + output_text(plan); },
-            [&](const resolved::Compute& node) { return node.columns.empty() ? "" : "Compute " + list_text(node.columns); },
+            [&](const resolved::Compute& node) {
+                return node.columns.empty() ? "" : "Compute " + list_text(node.columns);
+            },
             [&](const resolved::ComputeWindows& node) { return "Window " + list_text(node.columns); },
             [&](const resolved::Filter& node) { return "Filter " + node.condition->display; },
             [&](const resolved::Join& node) { return join_text(node); },
-            [&](const resolved::Group& node) { return fmt("Aggregate {}, {}", list_text(node.keys), list_text(node.aggregates)); },
+            [&](const resolved::Group& node) {
+                return fmt("Aggregate {}, {}", list_text(node.keys), list_text(node.aggregates));
+            },
             [&](const resolved::Deduplicate& node) {
                 return fmt("Deduplicate [{}]", join(node.keys, ", ", [](const ExprPtr& key) { return key->display; }));
             },

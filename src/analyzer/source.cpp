@@ -76,7 +76,8 @@ PlanPtr analyze_node(Analysis& analysis, const plan::TableName& node) {
             return common;
         }
     }
-    TableRequest request{.name = node.name, .version = node.as_of.version, .options = node.options, .captured = node.captured};
+    TableRequest request{
+        .name = node.name, .version = node.as_of.version, .options = node.options, .captured = node.captured};
     if (node.as_of.timestamp) request.timestamp = timestamp_to_travel_to(analysis, *node.as_of.timestamp);
     return analysis.environment.table(request);
 }

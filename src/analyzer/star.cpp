@@ -75,11 +75,13 @@ Expansion expand(Analysis& analysis, const Name& qualifier, std::optional<plan::
             expansion.add(attribute, shown_as(read_outer(analysis, attribute), attribute.field.name));
         }
         if (!expansion.values.empty()) return expansion;
-        if (find_in_scope(analysis, name, analysis.outer->scope)) return fields_of(resolve_column(analysis, name, scope));
+        if (find_in_scope(analysis, name, analysis.outer->scope))
+            return fields_of(resolve_column(analysis, name, scope));
     }
     fail("CANNOT_RESOLVE_STAR_EXPAND", "There is no table or struct named {} here. The columns are [{}].",
-         quote_name(qualifier),
-         join(with_qualifier(analysis, scope.input, {}), ", ", [](const auto& one) { return quote_name(one.field.name); }));
+         quote_name(qualifier), join(with_qualifier(analysis, scope.input, {}), ", ", [](const auto& one) {
+             return quote_name(one.field.name);
+         }));
 }
 
 std::vector<NamedValue> without(Analysis& analysis, const Expansion& expansion, const std::vector<Name>& excepted) {
@@ -99,7 +101,8 @@ std::vector<NamedValue> without(Analysis& analysis, const Expansion& expansion, 
             kept.push_back({name, value});
         } else if (std::ranges::any_of(paths->second, &Name::empty)) {
             if (paths->second.size() > 1) {
-                fail("EXCEPT_OVERLAPPING_COLUMNS", "EXCEPT names {} more than once, in whole or in part.", quote_name(name));
+                fail("EXCEPT_OVERLAPPING_COLUMNS", "EXCEPT names {} more than once, in whole or in part.",
+                     quote_name(name));
             }
         } else {
             if (!value->type.is(TypeKind::Struct)) {
@@ -113,7 +116,8 @@ std::vector<NamedValue> without(Analysis& analysis, const Expansion& expansion, 
                 fields.push_back(std::move(field.value));
             }
             const ExprPtr narrowed = functions::make_struct(names, std::move(fields));
-            kept.push_back({name, resolved::native("CASE WHEN $0 IS NOT NULL THEN $1 END", {value, narrowed}, narrowed->type)});
+            kept.push_back(
+                {name, resolved::native("CASE WHEN $0 IS NOT NULL THEN $1 END", {value, narrowed}, narrowed->type)});
         }
     }
     return kept;
@@ -131,9 +135,10 @@ std::vector<NamedValue> expand_star(Analysis& analysis, const plan::Expr& star, 
             return without(analysis, expand(analysis, plain->qualifier, plain->plan_id, scope), plain->except);
         }
         const auto& regex = std::get<plan::RegexColumns>(star.node);
-        const ExprPtr pattern =
-            functions::literal(fmt("{}^(?:{})$", analysis.case_sensitive ? "" : "(?i)", regex.pattern), TypeKind::String);
-        std::vector<NamedValue> columns = without(analysis, expand(analysis, regex.qualifier, regex.plan_id, scope), {});
+        const ExprPtr pattern = functions::literal(
+            fmt("{}^(?:{})$", analysis.case_sensitive ? "" : "(?i)", regex.pattern), TypeKind::String);
+        std::vector<NamedValue> columns =
+            without(analysis, expand(analysis, regex.qualifier, regex.plan_id, scope), {});
         std::erase_if(columns, [&](const NamedValue& column) {
             const ExprPtr name = functions::literal(column.name, TypeKind::String);
             return !analysis.value_of(analysis.call("rlike", {name, pattern})).as_bool();

@@ -19,17 +19,20 @@ Constant constant_argument(Analysis& analysis, const plan::Expr& written, const 
 
 PlanPtr range(Analysis& analysis, const plan::TableFunction& node) {
     if (node.arguments.empty() || node.arguments.size() > 4) {
-        fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "`range` takes ([start,] end[, step[, partitions]]), but got {} arguments.",
-             node.arguments.size());
+        fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
+             "`range` takes ([start,] end[, step[, partitions]]), but got {} arguments.", node.arguments.size());
     }
     std::vector<int64_t> bounds;
     for (const plan::ExprPtr& written : node.arguments) {
         const Constant argument = constant_argument(analysis, *written, node.name);
         if (!argument.name.empty()) fail("NAMED_PARAMETERS_NOT_SUPPORTED", "`range` takes no named arguments.");
         const bool is_number = argument.type.is_numeric() || argument.type.is(TypeKind::String);
-        const Value bound = is_number ? functions::cast_value(analysis.context, argument.value, argument.type, TypeKind::Long) : Value();
+        const Value bound = is_number
+                                ? functions::cast_value(analysis.context, argument.value, argument.type, TypeKind::Long)
+                                : Value();
         if (bound.is_null()) {
-            fail_at(written->span, "UNEXPECTED_INPUT_TYPE", "The arguments of `range` must be integers that are not NULL.");
+            fail_at(written->span, "UNEXPECTED_INPUT_TYPE",
+                    "The arguments of `range` must be integers that are not NULL.");
         }
         bounds.push_back(bound.as_int());
     }
@@ -37,8 +40,8 @@ PlanPtr range(Analysis& analysis, const plan::TableFunction& node) {
     if (bounds.size() == 2) bounds.push_back(1);
     if (bounds[2] == 0) fail("FAILED_FUNCTION_CALL", "The step of `range` cannot be 0.");
     const auto bound = [&](size_t index) { return resolved::constant(bounds[index], TypeKind::Long); };
-    return std::make_shared<Plan>(Plan{resolved::Range{bound(0), bound(1), bound(2)}, {},
-                                       resolved::new_attributes({{"id", TypeKind::Long, false}})});
+    return std::make_shared<Plan>(Plan{
+        resolved::Range{bound(0), bound(1), bound(2)}, {}, resolved::new_attributes({{"id", TypeKind::Long, false}})});
 }
 
 /// The input's columns, then the generator's.
@@ -57,14 +60,16 @@ PlanPtr analyze_node(Analysis& analysis, const plan::TableFunction& node) {
     if (node.name.size() == 1 && equals_ignore_case(node.name[0], "range")) return range(analysis, node);
     const std::optional<functions::Kind> kind = function_kind(analysis, node.name);
     if (kind == functions::Kind::Generator) {
-        return with_generated(resolved::one_row(), resolve_generator(analysis, {node.name, node.arguments}, {}, {}), {});
+        return with_generated(resolved::one_row(), resolve_generator(analysis, {node.name, node.arguments}, {}, {}),
+                              {});
     }
     if (kind) fail("NOT_A_TABLE_FUNCTION", "{} gives a value. Call it in a select list.", quote_name(node.name));
     if (const auto function = analysis.environment.sql_function(node.name)) {
         return call_sql_table_function(analysis, *function, node.arguments);
     }
     std::vector<Constant> arguments;
-    for (const plan::ExprPtr& written : node.arguments) arguments.push_back(constant_argument(analysis, *written, node.name));
+    for (const plan::ExprPtr& written : node.arguments)
+        arguments.push_back(constant_argument(analysis, *written, node.name));
     if (PlanPtr plan = analysis.environment.table_function(node.name, arguments)) return plan;
     fail("UNRESOLVABLE_TABLE_VALUED_FUNCTION", "There is no table function named {}.", quote_name(node.name));
 }

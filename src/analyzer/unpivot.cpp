@@ -20,12 +20,13 @@ std::vector<UnpivotRow> named_rows(Analysis& analysis, const plan::Unpivot& node
         const SelectList list(analysis, input, group.columns);
         // With one value column, a star stands for as many rows as it has columns.
         if (node.value_columns.size() == 1 && group.columns.size() == 1) {
-            for (const Item& item : list.items()) rows.push_back({group.label.value_or(item.columns[0].field.name), {item.value}});
+            for (const Item& item : list.items())
+                rows.push_back({group.label.value_or(item.columns[0].field.name), {item.value}});
             continue;
         }
         if (list.items().size() != node.value_columns.size()) {
-            fail("UNPIVOT_VALUE_SIZE_MISMATCH", "Each group of UNPIVOT must have {} columns, one for each value column.",
-                 node.value_columns.size());
+            fail("UNPIVOT_VALUE_SIZE_MISMATCH",
+                 "Each group of UNPIVOT must have {} columns, one for each value column.", node.value_columns.size());
         }
         const auto name_of = [](const Item& item) { return item.columns[0].field.name; };
         rows.push_back({group.label.value_or(join(list.items(), "_", name_of))});
@@ -38,8 +39,8 @@ Attributes columns_besides(const Attributes& columns, const Exprs& used) {
     ColumnIds ids;
     for (const ExprPtr& value : used) {
         if (value->as<resolved::Column>() == nullptr) {
-            fail("UNPIVOT_REQUIRES_ATTRIBUTES", "\"{}\" is not a column, so UNPIVOT cannot tell which are the others. List them.",
-                 value->display);
+            fail("UNPIVOT_REQUIRES_ATTRIBUTES",
+                 "\"{}\" is not a column, so UNPIVOT cannot tell which are the others. List them.", value->display);
         }
         ids.merge(columns_read(value));
     }
@@ -99,11 +100,13 @@ PlanPtr analyze_node(Analysis& analysis, const plan::Unpivot& node) {
         elements.push_back(functions::make_struct(names, std::move(row.values)));
     }
     const Attributes columns = resolved::new_attributes(schema);
-    PlanPtr plan = generate(ids.compute(input), {resolved::native("[$*]", elements, Type::array(Type::structure(schema)))}, columns);
+    PlanPtr plan = generate(ids.compute(input),
+                            {resolved::native("[$*]", elements, Type::array(Type::structure(schema)))}, columns);
     if (!node.include_nulls) {
         size_t next = 0;
         const Exprs values = resolved::columns(std::span(columns).subspan(1));
-        const std::string any_value = join(values, " OR ", [&](const ExprPtr&) { return fmt("${} IS NOT NULL", next++); });
+        const std::string any_value =
+            join(values, " OR ", [&](const ExprPtr&) { return fmt("${} IS NOT NULL", next++); });
         plan = resolved::filter(plan, resolved::native(any_value, values, TypeKind::Boolean));
     }
     output.insert(output.end(), columns.begin(), columns.end());

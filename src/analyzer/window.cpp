@@ -145,7 +145,8 @@ void settle_offsets(const Analysis& analysis, resolved::Window& window) {
     // The engine takes an empty frame, such as CURRENT ROW to 1 PRECEDING, only if both bounds are on one side.
     if (frame.start.kind == Bound::CurrentRow && frame.end.kind == Bound::Preceding) {
         frame.start = {Bound::Preceding, zero_offset(frame.end.offset->type)};
-    } else if (frame.start.kind == Bound::Following && (frame.end.kind == Bound::CurrentRow || frame.end.kind == Bound::Preceding)) {
+    } else if (frame.start.kind == Bound::Following &&
+               (frame.end.kind == Bound::CurrentRow || frame.end.kind == Bound::Preceding)) {
         frame.end = {Bound::Following, zero_offset(frame.start.offset->type)};
     }
 }

@@ -41,8 +41,9 @@ Type type_of(std::string_view text, const Type& so_far, const SparkOptions& opti
             }
             [[fallthrough]];
         case TypeKind::Date:
-            if (options.prefers_date && (times.has_pattern(TypeKind::Date) ? times.parse(text, TypeKind::Date).has_value()
-                                                                           : records::plain::parse_date(text, ignored))) {
+            if (options.prefers_date &&
+                (times.has_pattern(TypeKind::Date) ? times.parse(text, TypeKind::Date).has_value()
+                                                   : records::plain::parse_date(text, ignored))) {
                 return TypeKind::Date;
             }
             [[fallthrough]];
@@ -68,7 +69,8 @@ void widen_types(engine::Types& types, std::span<const Cell> record, const Spark
         const std::string_view text = record[i].text();
         if (types[i].is(TypeKind::String) || text.empty() || text == options.null_text) continue;
         const Type type = type_of(text, types[i], options);
-        if (type.kind() != types[i].kind() || type.is(TypeKind::Decimal)) types[i] = merge_types(types[i], type, options);
+        if (type.kind() != types[i].kind() || type.is(TypeKind::Decimal))
+            types[i] = merge_types(types[i], type, options);
     }
 }
 

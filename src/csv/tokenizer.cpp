@@ -215,7 +215,8 @@ size_t Tokenizer::line_end(size_t from) const {
 
 size_t Tokenizer::after_line_end(size_t at) const {
     if (at == text_.size()) return at;
-    const bool is_crlf = dialect_.line_end == '\0' && text_[at] == '\r' && at + 1 < text_.size() && text_[at + 1] == '\n';
+    const bool is_crlf =
+        dialect_.line_end == '\0' && text_[at] == '\r' && at + 1 < text_.size() && text_[at + 1] == '\n';
     return at + (is_crlf ? 2 : 1);
 }
 

@@ -36,11 +36,12 @@ private:
         for (; next_ < sizes_.size() && started_.size() <= core_count(); ++next_) {
             const bool starts_early = !started_.empty() && sizes_[next_] < records::kBlockBytes;
             // On threads of their own, since a reader waits for tasks of the pool.
-            started_.push_back(std::async(starts_early ? std::launch::async : std::launch::deferred, [this, index = next_] {
-                std::unique_ptr<engine::Source> source = open_(index);
-                std::optional<engine::Chunk> chunk = source->next();
-                return Started(std::move(source), std::move(chunk));
-            }));
+            started_.push_back(
+                std::async(starts_early ? std::launch::async : std::launch::deferred, [this, index = next_] {
+                    std::unique_ptr<engine::Source> source = open_(index);
+                    std::optional<engine::Chunk> chunk = source->next();
+                    return Started(std::move(source), std::move(chunk));
+                }));
         }
     }
 

@@ -12,9 +12,9 @@ using Note = std::function<void(const std::string&)>;
 /// that may be meant.
 Schema infer_schema(std::span<const InputFile> files, const FileFlags& flags, const Note& note);
 
-/// How a file writes the column at `position`, to be read as `type`: by the flags, else by the column's own values, else
-/// by the file's other columns, else by the other files. Fails, naming a flag, if its values need a habit that nothing
-/// shows.
+/// How a file writes the column at `position`, to be read as `type`: by the flags, else by the column's own values,
+/// else by the file's other columns, else by the other files. Fails, naming a flag, if its values need a habit that
+/// nothing shows.
 Habits find_habits(const InputFile& file, size_t position, const Type& type, std::span<const InputFile> files,
                    const FileFlags& flags);
 

@@ -12,8 +12,8 @@ namespace {
 
 using Words = std::span<const std::string_view>;
 
-constexpr std::array<std::string_view, 14> kCurrencies{"$",  "€", "£", "¥", "₹", "R$", "US$",
-                                                       "C$", "A$", "₩", "₽", "₺", "₪", "zł"};
+constexpr std::array<std::string_view, 14> kCurrencies{"$",  "€",  "£", "¥", "₹", "R$", "US$",
+                                                       "C$", "A$", "₩", "₽", "₺", "₪",  "zł"};
 constexpr std::array<std::string_view, 2> kMinusSigns{"-", "\u2212"};
 constexpr std::array<std::string_view, 5> kSpaces{" ", "\t", "\u00A0", "\u202F", "\u2009"};
 constexpr std::array<std::string_view, 6> kNeutralSeparators{" ", "\u00A0", "\u202F", "\u2009", "'", "\u2019"};

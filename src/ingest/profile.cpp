@@ -73,7 +73,8 @@ void add_as_date(DateProfile& dates, std::string_view text, uint64_t line) {
     dates.with_dots += date->has_dots ? 1 : 0;
     if (date->has_short_year) dates.short_years.add(text, line);
     const auto day_first = date->micros(DateOrder::DayFirst, functions::TimeZone());
-    const auto month_first = date->order_is_open ? date->micros(DateOrder::MonthFirst, functions::TimeZone()) : day_first;
+    const auto month_first =
+        date->order_is_open ? date->micros(DateOrder::MonthFirst, functions::TimeZone()) : day_first;
     if (!day_first || !month_first) {
         (day_first ? dates.only_day_first : month_first ? dates.only_month_first : dates.impossible).add(text, line);
     } else if (day_first != month_first) {
@@ -85,8 +86,8 @@ void add_value(ColumnProfile& column, std::string_view text, uint64_t line) {
     text = trim_spaces(text);
     if (text.empty()) return;
     int64_t ignored = 0;
-    const bool is_text =
-        column.values >= kSurelyText && column.point.count + column.comma.count + column.dates.count + column.booleans == 0;
+    const bool is_text = column.values >= kSurelyText &&
+                         column.point.count + column.comma.count + column.dates.count + column.booleans == 0;
     if (!is_text && add_plain_number(column, text, line)) {
         ++column.values;
         return;

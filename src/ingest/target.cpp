@@ -48,11 +48,13 @@ Target::Target(session::Session& session, const Request& request)
 void Target::check_table() const {
     const table::Metadata& metadata = snapshot_->metadata();
     const auto is_computed = [](const Field& field) {
-        return table::generation_expression(field) || table::identity_column(field) || table::invariant_expression(field);
+        return table::generation_expression(field) || table::identity_column(field) ||
+               table::invariant_expression(field);
     };
     if (!metadata.constraints.empty() || std::ranges::any_of(metadata.schema, is_computed)) {
-        refuse("ingest into a table with CHECK constraints, generated columns or identity columns (load a plain table, "
-               "and INSERT from that)");
+        refuse(
+            "ingest into a table with CHECK constraints, generated columns or identity columns (load a plain table, "
+            "and INSERT from that)");
     }
     if (request_.adds_metadata && !has_metadata_columns(metadata.schema)) {
         fail("INGEST_SCHEMA_MISMATCH",
@@ -72,7 +74,8 @@ void Target::check_stated_columns() const {
         const auto index = find_field(schema, stated.name);
         if (index && schema[*index].type == stated.type) continue;
         fail("INGEST_SCHEMA_MISMATCH",
-             "--schema has {} {}, but the table {} has {}. Leave out --schema, alter the table, or choose another --table.",
+             "--schema has {} {}, but the table {} has {}. Leave out --schema, alter the table, or choose another "
+             "--table.",
              quote_name(stated.name), stated.type.to_sql(), quote_name(request_.table),
              index ? "it as " + schema[*index].type.to_sql() : "no such column");
     }
@@ -101,10 +104,11 @@ void Target::match_columns(InputFile& file, const Note& note) const {
              list_of(extra), list_of(missing), file.shape.line - 1);
     }
     if (!extra.empty() && !request_.schema) {
-        fail("INGEST_SCHEMA_MISMATCH",
-             "It has columns that the table lacks: {}. Add them with ALTER TABLE {} ADD COLUMNS, or name the columns to "
-             "keep with --schema.",
-             list_of(extra), quote_name(request_.table));
+        fail(
+            "INGEST_SCHEMA_MISMATCH",
+            "It has columns that the table lacks: {}. Add them with ALTER TABLE {} ADD COLUMNS, or name the columns to "
+            "keep with --schema.",
+            list_of(extra), quote_name(request_.table));
     }
     if (!extra.empty()) note(fmt("{} has columns that --schema leaves out: {}.", file.entry.path, list_of(extra)));
     if (!missing.empty()) note(fmt("{} lacks columns, which are NULL: {}.", file.entry.path, list_of(missing)));
@@ -120,7 +124,8 @@ std::unique_ptr<table::Transaction> Target::begin() const {
         }
         metadata.schema.push_back(column);
     }
-    const std::string format = request_.format.value_or(session_.setting("spark.sql.sources.default").value_or("delta"));
+    const std::string format =
+        request_.format.value_or(session_.setting("spark.sql.sources.default").value_or("delta"));
     if (equals_ignore_case(format, "delta") && needs_column_mapping(metadata.schema)) {
         metadata.properties["delta.columnMapping.mode"] = "name";
     }

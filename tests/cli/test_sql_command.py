@@ -6,7 +6,8 @@ from harness import LOCHAN, ROOT
 
 QUERY = """SELECT * FROM VALUES (1, 'a,"b"', 1.50), (2, NULL, NULL) t(n, s, d)"""
 OUTPUTS = {
-    "table": '+---+-----+----+\n|n  |s    |d   |\n+---+-----+----+\n|1  |a,"b"|1.50|\n|2  |NULL |NULL|\n+---+-----+----+\n',
+    "table": "+---+-----+----+\n|n  |s    |d   |\n+---+-----+----+\n"
+    '|1  |a,"b"|1.50|\n|2  |NULL |NULL|\n+---+-----+----+\n',
     "csv": 'n,s,d\n1,"a,""b""",1.50\n2,,\n',
     "json": '{"n":1,"s":"a,\\"b\\"","d":1.50}\n{"n":2,"s":null,"d":null}\n',
 }

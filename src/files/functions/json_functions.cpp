@@ -33,7 +33,8 @@ engine::Kernel::Run for_each_document(std::function<Value(const Node* root, Vect
 class ValueParser {
 public:
     ValueParser(Type type, json::SparkOptions options) : type_(std::move(type)), options_(std::move(options)) {
-        if (type_.is(TypeKind::Struct)) corrupt_ = records::find_corrupt_column(type_.children(), options_.corrupt_column);
+        if (type_.is(TypeKind::Struct))
+            corrupt_ = records::find_corrupt_column(type_.children(), options_.corrupt_column);
     }
 
     void operator()(Vectors in, Vector& out, size_t rows) const {
@@ -76,8 +77,8 @@ ExprPtr bind_from_json(Call& call) {
     call.coerce(0, TypeKind::String);
     json::require_readable(type);
     if (!type.is_nested() && !type.is(TypeKind::Variant)) {
- call.mismatch("INVALID_JSON_SCHEMA", "the schema must be a struct, an array, a map or VARIANT");
-}
+        call.mismatch("INVALID_JSON_SCHEMA", "the schema must be a struct, an array, a map or VARIANT");
+    }
     require_row_keeping_mode(call, options.mode);
     ExprPtr parsed = over_first_argument(call, ValueParser(type, options), type);
     if (type.is(TypeKind::Map)) call.display = "entries";
@@ -193,7 +194,9 @@ functions::Family json_family() {
              [](Call& call) { return bind_on_container(call, Kind::Array, count_elements, TypeKind::Int); }},
             {"json_object_keys", "json_object", "The names in a JSON object; NULL for any other text.",
              R"(json_object_keys('{"id": 7, "item": "pen"}'))",
-             [](Call& call) { return bind_on_container(call, Kind::Object, list_keys, Type::array(TypeKind::String)); }},
+             [](Call& call) {
+                 return bind_on_container(call, Kind::Object, list_keys, Type::array(TypeKind::String));
+             }},
             {"json_tuple", "jsonStr, p1, ...", "One row with the named members of a JSON object, as text.",
              R"(json_tuple('{"id": 7, "item": "pen"}', 'item', 'id'))", bind_json_tuple, functions::Kind::Generator},
             {"schema_of_json", "json[, options]", "The type inferred for a constant JSON text.",

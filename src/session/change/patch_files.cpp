@@ -23,20 +23,23 @@ std::vector<size_t> columns_in(int64_t bits, size_t width) {
 
 /// The columns to encode, by file.
 std::map<int32_t, std::vector<size_t>> choose_patches(const table::Snapshot& snapshot, const ChangePlan& plan,
-                                                      const RowMarks& marks, const std::vector<int64_t>& changed_columns) {
+                                                      const RowMarks& marks,
+                                                      const std::vector<int64_t>& changed_columns) {
     std::map<int32_t, std::vector<size_t>> patches;
     if (snapshot.change_mode(plan.kind) == table::ChangeMode::Mask || snapshot.tracks_rows()) return patches;
     const Schema& schema = snapshot.schema();
     int64_t partition_columns = 0;
     for (const table::PartitionField& field : snapshot.metadata().partitioning) {
-        if (const auto column = find_field(schema, field.source.front())) partition_columns |= FoundRows::bit_of(*column);
+        if (const auto column = find_field(schema, field.source.front()))
+            partition_columns |= FoundRows::bit_of(*column);
     }
     for (const size_t index : marks.files_with({RowMarks::kRemoved})) {
         const table::DataFile& file = *plan.files[index];
         if (file.size < kLeastFileBytes || file.masked || marks.count(index, RowMarks::kDeleted) != 0) continue;
         if ((changed_columns[index] & partition_columns) != 0) continue;
         std::vector<size_t> columns = columns_in(changed_columns[index], schema.size());
-        if (columns.size() * 2 <= schema.size() && marks.count(index, RowMarks::kRemoved) * (columns.size() + 1) <= kMostValues) {
+        if (columns.size() * 2 <= schema.size() &&
+            marks.count(index, RowMarks::kRemoved) * (columns.size() + 1) <= kMostValues) {
             patches[static_cast<int32_t>(index)] = std::move(columns);
         }
     }
@@ -59,8 +62,9 @@ std::vector<int32_t> patch_files(Execution& execution, table::Transaction& trans
         wanted.insert(columns.begin(), columns.end());
     }
     const resolved::ExprPtr file_of_row = found.column(FoundRows::kFile);
-    const resolved::PlanPtr changed = destination.checked(found.new_rows(
-        all_true({found.is_changed(), is_one_of(file_of_row, files)}), {file_of_row, found.column(FoundRows::kPosition)}));
+    const resolved::PlanPtr changed =
+        destination.checked(found.new_rows(all_true({found.is_changed(), is_one_of(file_of_row, files)}),
+                                           {file_of_row, found.column(FoundRows::kPosition)}));
     resolved::Exprs values = resolved::columns(std::span(changed->output).last(2));
     const resolved::PlanPtr sorted = resolved::sort(changed, {{values[0]}, {values[1]}});
     std::map<size_t, size_t> slots;

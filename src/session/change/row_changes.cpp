@@ -122,8 +122,8 @@ private:
         if (plan_.makes_rows()) {
             const ExprPtr after =
                 first_of({{found_->meets({Action::Insert}), text("insert")}}, text("update_postimage"));
-            parts.push_back(destination_.checked(
-                found_->new_rows(found_->meets({Action::Update, Action::Insert}), {after})));
+            parts.push_back(
+                destination_.checked(found_->new_rows(found_->meets({Action::Update, Action::Insert}), {after})));
         }
         transaction_.write_changes(*execution_.run(concatenation(std::move(parts))));
     }
@@ -179,8 +179,8 @@ private:
         const uint64_t new_rows = inserted_ + changed_;
         if (new_rows > 0) {
             const ExprPtr is_patched = is_one_of(found_->column(FoundRows::kFile), patched_);
-            const ExprPtr is_new = any_true(
-                {found_->meets({Action::Insert}), all_true({found_->is_changed(), negation(is_patched)})});
+            const ExprPtr is_new =
+                any_true({found_->meets({Action::Insert}), all_true({found_->is_changed(), negation(is_patched)})});
             const Exprs more = extras({found_->column(FoundRows::kRowId), null_of(TypeKind::Long)},
                                       {found_->column(FoundRows::kFile), found_->column(FoundRows::kPosition)});
             parts.push_back(destination_.checked(found_->new_rows(is_new, more)));

@@ -53,7 +53,8 @@ resolved::ExprPtr MarkedScan::has(RowMarks::Mark mark) const {
 }
 
 resolved::ExprPtr MarkedScan::file() const {
-    const auto look_up = [chosen = chosen_](std::span<const engine::Vector> arguments, engine::Vector& result, size_t rows) {
+    const auto look_up = [chosen = chosen_](std::span<const engine::Vector> arguments, engine::Vector& result,
+                                            size_t rows) {
         const int64_t* files = arguments[0].data<int64_t>();
         for (size_t i = 0; i < rows; ++i) result.data<int64_t>()[i] = static_cast<int64_t>(chosen[files[i]]);
     };

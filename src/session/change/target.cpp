@@ -27,7 +27,8 @@ Name whole_table(Execution& execution, const plan::Relation& relation) {
         const bool keeps_columns = star != nullptr && star->except.empty() && star->qualifier.empty();
         return keeps_rows && keeps_columns ? whole_table(execution, *select->input) : Name();
     }
-    if (const auto* read = relation.as<plan::Read>(); read != nullptr && read->paths.size() == 1 && read->options.empty()) {
+    if (const auto* read = relation.as<plan::Read>();
+        read != nullptr && read->paths.size() == 1 && read->options.empty()) {
         return table_name_for_path(execution, read->format, read->paths.front());
     }
     const auto* table = relation.as<plan::TableName>();
@@ -56,7 +57,8 @@ Name qualifier_of(const plan::Target& target, const OpenTable& table) {
 
 FileScan with_files(const FileScan& scan, const table::SnapshotPtr& snapshot, table::Files files) {
     auto plan = std::make_shared<resolved::Plan>(*scan.plan);
-    std::get<resolved::Scan>(plan->node).source = scan_files(snapshot, std::move(files)).plan->as<resolved::Scan>()->source;
+    std::get<resolved::Scan>(plan->node).source =
+        scan_files(snapshot, std::move(files)).plan->as<resolved::Scan>()->source;
     FileScan chosen = scan;
     chosen.plan = std::move(plan);
     return chosen;
@@ -68,7 +70,8 @@ plan::ExprPtr bind_frames(Execution& execution, const plan::ExprPtr& expr, const
         const auto* column = part->as<plan::ColumnName>();
         if (column == nullptr || !column->plan_id) return nullptr;
         const bool is_target = !source || std::ranges::find(target_ids, *column->plan_id) != target_ids.end();
-        return plan::make_expr(plan::ResolvedExpr{analyzer::resolve(*plan::column(column->parts), is_target ? target : source, execution)});
+        return plan::make_expr(plan::ResolvedExpr{
+            analyzer::resolve(*plan::column(column->parts), is_target ? target : source, execution)});
     });
 }
 
@@ -85,7 +88,8 @@ std::optional<ColumnPath> find_assigned(const Schema& schema, const Name& qualif
     // The longest qualifier wins, as in a query.
     for (size_t parts = std::min(qualifier.size(), written.size() - 1) + 1; parts-- > 0;) {
         const auto split = written.begin() + static_cast<ptrdiff_t>(parts);
-        if (!std::ranges::equal(std::span(qualifier).last(parts), std::span(written).first(parts), equals_ignore_case)) continue;
+        if (!std::ranges::equal(std::span(qualifier).last(parts), std::span(written).first(parts), equals_ignore_case))
+            continue;
         if (auto path = table::find_path(schema, {split, written.end()})) return path;
     }
     return std::nullopt;
@@ -95,13 +99,17 @@ void Assignments::add(const ColumnPath& path, ExprPtr value, Span span) {
     const Schema& schema = destination_.schema();
     for (const auto& [other, other_value] : assigned_) {
         if (is_inside(path, other) || is_inside(other, path)) {
-            fail_at(span, destination_.error_class("DELTA_CONFLICT_SET_COLUMN", "DATATYPE_MISMATCH.INVALID_ROW_LEVEL_OPERATION_ASSIGNMENTS"),
-                    "One clause sets both {} and {}.", quote_name(table::name_of(schema, other)), quote_name(table::name_of(schema, path)));
+            fail_at(span,
+                    destination_.error_class("DELTA_CONFLICT_SET_COLUMN",
+                                             "DATATYPE_MISMATCH.INVALID_ROW_LEVEL_OPERATION_ASSIGNMENTS"),
+                    "One clause sets both {} and {}.", quote_name(table::name_of(schema, other)),
+                    quote_name(table::name_of(schema, path)));
         }
     }
     const Field& field = table::field_at(schema, path);
     if (!old_.empty() && table::identity_column(field)) {
-        fail_at(span, "DELTA_IDENTITY_COLUMNS_UPDATE_NOT_SUPPORTED", "The identity column {} cannot be updated.", quote_name(field.name));
+        fail_at(span, "DELTA_IDENTITY_COLUMNS_UPDATE_NOT_SUPPORTED", "The identity column {} cannot be updated.",
+                quote_name(field.name));
     }
     try {
         if (!value) {

@@ -19,11 +19,15 @@ Value folder_value(Execution& execution, std::string_view escaped, const Type& t
         unsigned char byte = escaped[i];
         if (byte == '%' && i + 2 < escaped.size()) {
             const char* digits = escaped.data() + i + 1;
-            if (std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2) i += 2; else byte = '%';
+            if (std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2)
+                i += 2;
+            else
+                byte = '%';
         }
         text += static_cast<char>(byte);
     }
-    return functions::cast_value(execution.context(), repair_utf8(text), TypeKind::String, type, functions::CastMode::Try);
+    return functions::cast_value(execution.context(), repair_utf8(text), TypeKind::String, type,
+                                 functions::CastMode::Try);
 }
 
 }  // namespace
@@ -35,8 +39,10 @@ std::vector<std::string> file_partitions(Execution& execution, const Object& tab
     }
     std::map<std::string, plan::ExprPtr, LessIgnoreCase> values;
     for (const plan::PartitionValue& given : wanted) {
-        if (std::ranges::none_of(entry.partition_columns, [&](auto& name) { return equals_ignore_case(name, given.column); })) {
-            fail("NON_PARTITION_COLUMN", "PARTITION names {}, by which the table is not partitioned.", quote_name(given.column));
+        if (std::ranges::none_of(entry.partition_columns,
+                                 [&](auto& name) { return equals_ignore_case(name, given.column); })) {
+            fail("NON_PARTITION_COLUMN", "PARTITION names {}, by which the table is not partitioned.",
+                 quote_name(given.column));
         }
         values[given.column] = given.value;
     }
@@ -50,7 +56,8 @@ std::vector<std::string> file_partitions(Execution& execution, const Object& tab
             for (storage::Entry& child : execution.storage().list(folder)) {
                 const size_t equals = child.path.find('=', folder.size());
                 if (!child.is_folder || equals == std::string::npos) continue;
-                if (!value || *value == folder_value(execution, child.path.substr(equals + 1), type)) inner.push_back(std::move(child.path));
+                if (!value || *value == folder_value(execution, child.path.substr(equals + 1), type))
+                    inner.push_back(std::move(child.path));
             }
         }
         folders = std::move(inner);
@@ -59,40 +66,47 @@ std::vector<std::string> file_partitions(Execution& execution, const Object& tab
     return folders;
 }
 
-void remove_file_partitions(Execution& execution, const Object& table, const plan::PartitionSpec& partition, bool if_exists) {
+void remove_file_partitions(Execution& execution, const Object& table, const plan::PartitionSpec& partition,
+                            bool if_exists) {
     const std::vector<std::string> folders = file_partitions(execution, table, partition);
     if (folders.empty() && !if_exists) {
         fail("PARTITIONS_NOT_FOUND", "{} has no such partition. SHOW PARTITIONS lists them.", quote_name(table.name));
     }
-    for (const std::string& folder : folders) execution.storage().remove_recursively(table.entry.location + "/" + folder);
+    for (const std::string& folder : folders)
+        execution.storage().remove_recursively(table.entry.location + "/" + folder);
 }
 
 Result run(Execution& execution, const plan::Truncate& truncate) {
     const Object object = execution.require(truncate.table);
     if (object.entry.kind == catalog::Kind::FileTable) {
         if (object.entry.external) {
-            fail("UNSUPPORTED_FEATURE.TABLE_OPERATION", "{} is external, so TRUNCATE will not remove its files. Use INSERT OVERWRITE.",
+            fail("UNSUPPORTED_FEATURE.TABLE_OPERATION",
+                 "{} is external, so TRUNCATE will not remove its files. Use INSERT OVERWRITE.",
                  quote_name(object.name));
         }
         if (truncate.partition.empty()) {
             execution.storage().remove_recursively(object.entry.location);
         } else {
-            remove_file_partitions(execution, object, truncate.partition, truncate.partition.size() < object.entry.partition_columns.size());
+            remove_file_partitions(execution, object, truncate.partition,
+                                   truncate.partition.size() < object.entry.partition_columns.size());
         }
         return no_result();
     }
 
     const OpenTable table = execution.open_table(object, "TRUNCATE");
     if (!truncate.partition.empty()) {
-        fail("DELTA_TRUNCATE_TABLE_PARTITION_NOT_SUPPORTED", "TRUNCATE empties all of {}. Use DELETE for a partition.", quote_name(table.name));
+        fail("DELTA_TRUNCATE_TABLE_PARTITION_NOT_SUPPORTED", "TRUNCATE empties all of {}. Use DELETE for a partition.",
+             quote_name(table.name));
     }
     const Stopwatch stopwatch;
     const auto transaction = table.table->begin(table.snapshot);
     const ChangeCounts counts = delete_rows(execution, *transaction, table.name, nullptr);
     if (is_worth_committing(*transaction)) {
-        execution.commit(*transaction, {"TRUNCATE", {}, {{"numRemovedFiles", transaction->totals().removed_files},
-                                                         {"numDeletedRows", counts.by_clause.front()},
-                                                         {"executionTimeMs", stopwatch.elapsed_ms()}}});
+        execution.commit(*transaction, {"TRUNCATE",
+                                        {},
+                                        {{"numRemovedFiles", transaction->totals().removed_files},
+                                         {"numDeletedRows", counts.by_clause.front()},
+                                         {"executionTimeMs", stopwatch.elapsed_ms()}}});
     }
     return no_result();
 }

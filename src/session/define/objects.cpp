@@ -13,7 +13,8 @@ using plan::ObjectKind;
 
 void drop_schema(const Place& place, bool cascade) {
     if (const auto inner = place.catalog->list_schemas(place.schema); !inner.empty()) {
-        fail("SCHEMA_NOT_EMPTY", "The schema {} holds the schema {}. Drop that first.", quote_name(place.full_name()), quote_name(inner.front()));
+        fail("SCHEMA_NOT_EMPTY", "The schema {} holds the schema {}. Drop that first.", quote_name(place.full_name()),
+             quote_name(inner.front()));
     }
     for (const Shelf shelf : {Shelf::Relations, Shelf::Functions, Shelf::Volumes}) {
         for (const catalog::Listed& listed : place.catalog->list(place.schema, shelf)) {
@@ -32,7 +33,8 @@ void drop_schema(Execution& execution, const plan::Drop& drop) {
     if (drop.if_exists && !place.catalog->find_schema(place.schema)) return;
     place.require_schema();
     if (place.schema.empty() || (!place.catalog->only_format() && place.schema.front() == catalog::kDefaultSchema)) {
-        fail("UNSUPPORTED_FEATURE.DROP_DATABASE", "A catalog's default schema cannot be dropped. Drop its tables instead.");
+        fail("UNSUPPORTED_FEATURE.DROP_DATABASE",
+             "A catalog's default schema cannot be dropped. Drop its tables instead.");
     }
     drop_schema(place, drop.cascade);
 }
@@ -91,9 +93,11 @@ Result run(Execution& execution, const plan::CreateNamespace& create) {
     if (place.schema == Name{std::string(kGlobalViewSchema)}) {
         fail("SCHEMA_ALREADY_EXISTS", "The name {} is kept for global temporary views.", kGlobalViewSchema);
     }
-    const catalog::SchemaInfo info{create.location ? execution.resolve_path(*create.location) : "", create.comment, create.properties};
+    const catalog::SchemaInfo info{create.location ? execution.resolve_path(*create.location) : "", create.comment,
+                                   create.properties};
     if (!place.catalog->create_schema(place.schema, info) && !create.if_not_exists) {
-        fail("SCHEMA_ALREADY_EXISTS", "The schema {} exists. Use another name, or add IF NOT EXISTS.", quote_name(place.full_name()));
+        fail("SCHEMA_ALREADY_EXISTS", "The schema {} exists. Use another name, or add IF NOT EXISTS.",
+             quote_name(place.full_name()));
     }
     return no_result();
 }
@@ -112,9 +116,11 @@ Result run(Execution& execution, const plan::AlterNamespace& alter) {
 }
 
 Result run(Execution& execution, const plan::CreateCatalog& create) {
-    const bool is_made = !execution.state().find_catalog(create.name) && execution.state().made_catalogs()->create_schema({create.name}, {});
+    const bool is_made = !execution.state().find_catalog(create.name) &&
+                         execution.state().made_catalogs()->create_schema({create.name}, {});
     if (!is_made && !create.if_not_exists) {
-        fail("CATALOG_ALREADY_EXISTS", "The catalog {} exists. Use another name, or add IF NOT EXISTS.", quote_name(create.name));
+        fail("CATALOG_ALREADY_EXISTS", "The catalog {} exists. Use another name, or add IF NOT EXISTS.",
+             quote_name(create.name));
     }
     return no_result();
 }
@@ -127,7 +133,8 @@ Result run(Execution& execution, const plan::CreateVolume& create) {
                                .external = create.location.has_value(),
                                .comment = create.comment};
     if (!place.catalog->add(place.schema, place.name, entry) && !create.if_not_exists) {
-        fail("VOLUME_ALREADY_EXISTS", "The volume {} exists. Use another name, or add IF NOT EXISTS.", quote_name(place.full_name()));
+        fail("VOLUME_ALREADY_EXISTS", "The volume {} exists. Use another name, or add IF NOT EXISTS.",
+             quote_name(place.full_name()));
     }
     return no_result();
 }
@@ -176,7 +183,10 @@ Result run(Execution& execution, const plan::CommentOn& comment) {
 Result run(Execution& execution, const plan::Cache& cache) {
     using Action = plan::Cache::Action;
     if (cache.query) {
-        run(execution, plan::CreateView{.name = cache.name, .scope = plan::CreateView::Scope::Temporary, .query = cache.query, .text = cache.text});
+        run(execution, plan::CreateView{.name = cache.name,
+                                        .scope = plan::CreateView::Scope::Temporary,
+                                        .query = cache.query,
+                                        .text = cache.text});
     }
     // Spark's cache follows every write, so to read the table each time gives the same answers.
     if (cache.action == Action::Cache) {
@@ -188,7 +198,8 @@ Result run(Execution& execution, const plan::Cache& cache) {
     } else if (cache.action == Action::RefreshTable) {
         refresh_view(execution, execution.require(cache.name));
     } else if (cache.action == Action::RefreshPath) {
-        for (const std::string& view : execution.state().views.names()) refresh_view(execution, execution.require({view}));
+        for (const std::string& view : execution.state().views.names())
+            refresh_view(execution, execution.require({view}));
     }
     return no_result();
 }

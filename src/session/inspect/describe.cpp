@@ -61,7 +61,8 @@ void add_defaults(Rows& rows, const Schema& schema) {
     Rows defaults = {{"", "", ""}, {"# Column Default Values", "", ""}};
     const size_t heading = defaults.size();
     for (const Field& field : schema) {
-        if (const auto text = table::default_expression(field)) defaults.push_back({field.name, field.type.to_string(), *text});
+        if (const auto text = table::default_expression(field))
+            defaults.push_back({field.name, field.type.to_string(), *text});
     }
     if (defaults.size() > heading) rows.insert(rows.end(), defaults.begin(), defaults.end());
 }

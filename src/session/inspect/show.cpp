@@ -195,7 +195,8 @@ Result run(Execution& execution, const plan::Show& show) {
         case ShowKind::Catalogs: return names_result("catalog", execution.state().catalog_names(), show.pattern);
         case ShowKind::Schemas: return show_schemas(execution, show);
         case ShowKind::CurrentSchema:
-            return rows_result(string_columns({"catalog", "namespace"}), {{execution.context().catalog, execution.context().schema}});
+            return rows_result(string_columns({"catalog", "namespace"}),
+                               {{execution.context().catalog, execution.context().schema}});
         case ShowKind::Tables:
         case ShowKind::TableExtended:
         case ShowKind::Views: return show_relations(execution, show);
@@ -209,7 +210,8 @@ Result run(Execution& execution, const plan::Show& show) {
         }
         case ShowKind::Partitions: return show_partitions(execution, show);
         case ShowKind::Properties: return show_properties(execution, show);
-        case ShowKind::CreateTable: return names_result("createtab_stmt", {definition_text(execution, execution.require(show.name))});
+        case ShowKind::CreateTable:
+            return names_result("createtab_stmt", {definition_text(execution, execution.require(show.name))});
         case ShowKind::Procedures: break;
     }
     refuse("SHOW PROCEDURES");

@@ -8,9 +8,7 @@
 namespace lochan::session {
 namespace {
 
-bool is_small_integer(const Type& type) {
-    return type.is_integral() && !type.is(TypeKind::Long);
-}
+bool is_small_integer(const Type& type) { return type.is_integral() && !type.is(TypeKind::Long); }
 
 /// The changes that both formats' readers follow without a rewrite, and that keep a number's kind.
 bool is_widening(const Type& from, const Type& to) {
@@ -71,12 +69,14 @@ bool fits_by_name(const Schema& table, const Schema& data) {
         if (!found || table[*found].type.kind() != field.type.kind()) return false;
         const Type type = functions::without_string_limits(table[*found].type);
         if (!type.is_nested()) return type == field.type;
-        return type.children().size() == field.type.children().size() && fits_by_name(type.children(), field.type.children());
+        return type.children().size() == field.type.children().size() &&
+               fits_by_name(type.children(), field.type.children());
     });
 }
 
 std::string columns_text(const Schema& schema) {
-    return join(schema, ", ", [](const Field& field) { return quote_name_if_needed(field.name) + " " + field.type.to_sql(); });
+    return join(schema, ", ",
+                [](const Field& field) { return quote_name_if_needed(field.name) + " " + field.type.to_sql(); });
 }
 
 }  // namespace lochan::session

@@ -111,7 +111,21 @@ std::string random_text(std::mt19937& random, std::span<const std::string_view> 
 }
 
 constexpr std::array<std::string_view, 16> kPieces{
-    ",", ",", ",", "\n", "\n", "\r\n", "\r", "\"", "\"", "\",\"", "a", "é", " ", "\\", "twelve bytes",
+    ",",
+    ",",
+    ",",
+    "\n",
+    "\n",
+    "\r\n",
+    "\r",
+    "\"",
+    "\"",
+    "\",\"",
+    "a",
+    "é",
+    " ",
+    "\\",
+    "twelve bytes",
     "a field that is long enough to reach across two of the words in which marks are kept"};
 
 const Schema kTwoStrings{{"a", TypeKind::String}, {"b", TypeKind::String}};
@@ -160,20 +174,21 @@ TEST(Reader, ReadsWhatTheWriterWrote) {
 
 TEST(Reader, PlainParsersAgreeWithTheCompleteOnes) {
     std::mt19937 random(2);
-    constexpr std::array<std::string_view, 10> kDigits{"0", "1", "9", "27", "128", "99999", "2147483648", "-", ".", "5"};
+    constexpr std::array<std::string_view, 10> kDigits{"0",     "1",          "9", "27", "128",
+                                                       "99999", "2147483648", "-", ".",  "5"};
     std::string text;
     for (int i = 0; i < 1500; ++i) {
-        std::string time = fmt("{:04}-{:02}-{:02} {:02}:{:02}:{:02}.{:07}", random() % 2 == 0 ? random() % 2500 : 2024,
-                               random() % 14, random() % 33, random() % 25, random() % 61, random() % 61,
-                               random() % 10'000'000);
+        std::string time =
+            fmt("{:04}-{:02}-{:02} {:02}:{:02}:{:02}.{:07}", random() % 2 == 0 ? random() % 2500 : 2024, random() % 14,
+                random() % 33, random() % 25, random() % 61, random() % 61, random() % 10'000'000);
         time.resize(i % 3 == 0 ? 10 : 18 + random() % 10);
         text += random_text(random, kDigits, 6) + '\n' + time + '\n';
     }
     const SparkOptions options({{"timeZone", "America/New_York"}}, {});
-    for (const Type& type : engine::Types{TypeKind::Byte, TypeKind::Int, TypeKind::Long, TypeKind::Double,
-                                          Type::decimal(4, 2), Type::decimal(9, 0), Type::decimal(18, 18),
-                                          Type::decimal(38, 10), TypeKind::Date, TypeKind::Timestamp,
-                                          TypeKind::TimestampNtz}) {
+    for (const Type& type :
+         engine::Types{TypeKind::Byte, TypeKind::Int, TypeKind::Long, TypeKind::Double, Type::decimal(4, 2),
+                       Type::decimal(9, 0), Type::decimal(18, 18), Type::decimal(38, 10), TypeKind::Date,
+                       TypeKind::Timestamp, TypeKind::TimestampNtz}) {
         Layout layout = layout_of({{"x", type}}, options);
         layout.zone = options.times.zone();
         const Outcome fast = read(text, layout);

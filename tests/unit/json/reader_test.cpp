@@ -22,7 +22,8 @@ nlohmann::json random_json(std::mt19937& random, int depth) {
     }
     nlohmann::json value = random() % 2 == 0 ? nlohmann::json::array() : nlohmann::json::object();
     for (size_t count = random() % 4; count > 0; --count) {
-        (value.is_array() ? value.emplace_back() : value[kTexts[random() % kTexts.size()]]) = random_json(random, depth - 1);
+        (value.is_array() ? value.emplace_back() : value[kTexts[random() % kTexts.size()]]) =
+            random_json(random, depth - 1);
     }
     return value;
 }
