@@ -8,7 +8,7 @@ SELECT s, try_cast(s AS DATE), try_cast(s AS TIMESTAMP), try_cast(s AS TIMESTAMP
   ('2024-02-29 09:30Z'), ('2024-07-01 09:30:15 Europe/Paris'), ('2024-07-01 09:30:15 PST'), ('2024-07-01 09:30:15 UTC+8'), ('2024-07-01 09:30:15 Mars'),
   ('2024-02-29 24:00:00'), ('2024-02-29 23:59:60'), ('24-02-29'), ('20240229'), ('+12345-01-01'), ('-0001-12-31'), ('0000-01-01'), ('1234567-01-01'),
   ('2024/02/29'), ('2024-02-'), ('2024 10'), ('1582-10-10'), ('epoch'), ('294247-01-10 04:00:54.775806'), ('294247-01-11') AS t(s);
-SELECT CAST('epoch' AS DATE), CAST('today' AS DATE) = current_date(), DATE 'tomorrow' - DATE 'yesterday', TIMESTAMP 'epoch';
+SELECT CAST('epoch' AS DATE), CAST('today' AS DATE) = current_date(), DATE 'tomorrow' - DATE 'yesterday' AS two_days, TIMESTAMP 'epoch';
 SELECT string(x), string(float(x)), try_cast(x AS INT), try_cast(x AS BIGINT), try_cast(x AS TINYINT), try_cast(x AS DECIMAL(10,2)), boolean(x), try_cast(x AS TIMESTAMP)
   FROM VALUES (0D), (-0.0D), (1D), (0.001D), (0.0001D), (9999999D), (1e7D), (1.005D), (-127.9D), (2147483647.9D), (2147483648D), (1e21D), (4.9e-324D),
   (1.7976931348623157e308D), (double('nan')), (double('-inf')) AS t(x);
