@@ -46,7 +46,7 @@ struct Rule {
     Origin origin;
 };
 
-/// AUTO CDC. Its expressions read the columns of the flow's query; see refresh/auto_cdc.h.
+/// AUTO CDC. Its expressions read the columns of the flow's query; see refresh/refresh.h.
 struct AutoCdc {
     /// `a, b`, or `* EXCEPT (a, b)`. The default is all.
     struct Columns {
