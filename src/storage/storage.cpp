@@ -21,6 +21,16 @@ std::vector<Entry> Storage::list_recursively(const std::string& folder) {
     return files;
 }
 
+std::vector<Entry> Storage::list_after(const std::string& folder, const std::string& after) {
+    std::vector<Entry> entries = list(folder);
+    std::erase_if(entries, [&](const Entry& entry) { return entry.path.substr(entry.path.rfind('/') + 1) <= after; });
+    return entries;
+}
+
+void Storage::remove_all(const std::vector<std::string>& paths) {
+    for (const std::string& path : paths) remove(path);
+}
+
 void Storage::remove_recursively(const std::string& path) {
     for (const Entry& entry : list(path)) {
         if (entry.is_folder) {
