@@ -49,7 +49,8 @@ public:
         : storage_(std::move(storage)),
           options_(read.options, settings, read.standard_defaults ? csv::Defaults::Standard : csv::Defaults::Spark),
           matches_by_name_(read.standard_defaults && options_.header),
-          warnings_(std::make_shared<Warnings>(read.warn)) {}
+          warnings_(std::make_shared<Warnings>(read.warn)),
+          on_bad_record_(read.on_bad_record) {}
 
     Schema infer(std::span<const File> files) const override {
         Schema schema;
@@ -82,6 +83,10 @@ public:
         if (options_.mode == ParseMode::FailFast) {
             reader->on_bad_record = [path](const csv::BadRecord& bad) {
                 records::fail_malformed_in_file(path, bad.line, bad.raw, bad.reason);
+            };
+        } else if (on_bad_record_) {
+            reader->on_bad_record = [path, tell = on_bad_record_](csv::BadRecord bad) {
+                tell({path, bad.line, std::move(bad.raw), std::move(bad.reason)});
             };
         }
         reader->on_tolerated_fault = [path, warnings = warnings_, multi_line = options_.dialect.multi_line](
@@ -183,7 +188,7 @@ private:
         }
         if (!by_name && options_.header && opened.first) check_header(path, opened.first->fields, names);
         layout.width = by_name ? header.size() : names.size();
-        prune(layout);
+        if (!on_bad_record_) prune(layout);
         return layout;
     }
 
@@ -218,6 +223,7 @@ private:
     csv::SparkOptions options_;
     bool matches_by_name_;
     std::shared_ptr<Warnings> warnings_;
+    std::function<void(BadRecord)> on_bad_record_;
 };
 
 }  // namespace

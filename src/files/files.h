@@ -21,6 +21,16 @@ enum class Format : uint8_t { Csv, Json, Parquet, Text };
 std::optional<Format> find_format(std::string_view name);
 std::string_view format_name(Format format);
 
+struct File;
+
+/// A record of a CSV or JSON file that does not fit the schema.
+struct BadRecord {
+    std::string path;
+    uint64_t line = 0;
+    std::string raw;
+    std::string reason;
+};
+
 /// Plain files to read as one relation.
 struct Read {
     /// Only `read_files` may leave it out: then the option "format" decides, or else the files' extension.
@@ -36,6 +46,11 @@ struct Read {
     /// For a catalog table: its folder may be missing or empty, and these columns of `schema` come from folder names.
     bool is_table = false;
     std::vector<std::string> partition_columns;
+    /// Some of what `list_files` gave, to be read in this order. If null, the paths are listed.
+    std::shared_ptr<const std::vector<File>> chosen;
+    /// Told of each record that the mode DROPMALFORMED leaves out, at each scan, from any thread. With it, every column
+    /// is checked, whichever a query uses.
+    std::function<void(BadRecord)> on_bad_record;
 
     std::string time_zone = "UTC";
     /// Any other setting of the session, by Spark's key. May be empty, and is called only during `open`.

@@ -9,7 +9,7 @@ namespace {
 class JsonFormat final : public TextFormat {
 public:
     JsonFormat(StoragePtr storage, const Read& read, const records::Settings& settings)
-        : storage_(std::move(storage)), options_(read.options, settings) {
+        : storage_(std::move(storage)), options_(read.options, settings), on_bad_record_(read.on_bad_record) {
         options_.keeps_source_text = true;
     }
 
@@ -48,6 +48,14 @@ public:
             layout.fields = projection.schema;
             layout.fields.erase(layout.fields.begin() + static_cast<ptrdiff_t>(*corrupt));
         }
+        if (on_bad_record_) {
+            for (const Field& field : projection.schema) {
+                if (!find_field(layout.fields, field.name)) layout.fields.push_back(field);
+            }
+            layout.on_bad_record = [path, tell = on_bad_record_](uint64_t line, std::string raw, std::string reason) {
+                tell({path, line, std::move(raw), std::move(reason)});
+            };
+        }
         return json::read(open(path), path, std::move(layout));
     }
 
@@ -56,6 +64,7 @@ private:
 
     StoragePtr storage_;
     json::SparkOptions options_;
+    std::function<void(BadRecord)> on_bad_record_;
 };
 
 }  // namespace

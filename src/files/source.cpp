@@ -60,7 +60,7 @@ class FileSource final : public resolved::DataSource {
 public:
     FileSource(StoragePtr storage, const Read& read)
         : storage_(std::move(storage)),
-          files_(list_files(*storage_, read)),
+          files_(read.chosen ? *read.chosen : list_files(*storage_, read)),
           format_(format_of(read, files_)),
           description_(fmt("{} {}", format_name(format_), join(read.paths, ", "))) {
         for (const std::string_view option : {"schemaHints", "rescuedDataColumn"}) {

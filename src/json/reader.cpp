@@ -53,6 +53,9 @@ public:
         return result;
     }
 
+    /// The number of the next block's first line.
+    uint64_t line() const { return line_; }
+
 private:
     std::string path_;
     std::optional<records::ReadAhead<Result>> ahead_;
@@ -93,6 +96,8 @@ void note_failure(Progress& progress, std::string_view raw, std::string_view rea
 
 struct Converted : Progress {
     std::deque<engine::Chunk> chunks;
+    /// Only for `Layout::on_bad_record`.
+    std::vector<Failure> bad;
 };
 
 class ChunkBuilder {
@@ -128,6 +133,10 @@ private:
         const std::string own_fault = read_cells(object);
         const std::string_view fault = known_fault.empty() ? own_fault : known_fault;
         if (!fault.empty() && layout_.options.mode == ParseMode::FailFast) note_failure(result_, raw, fault);
+        if (!fault.empty() && layout_.on_bad_record &&
+            (result_.bad.empty() || result_.bad.back().line != result_.lines)) {
+            result_.bad.push_back({result_.lines, std::string(raw), std::string(fault)});
+        }
         if (fault.empty() || layout_.options.mode == ParseMode::Permissive) append_row(fault.empty() ? "" : raw);
     }
 
@@ -187,12 +196,17 @@ class Reader final : public engine::Source {
 public:
     Reader(records::Input input, std::string path, const Layout& layout)
         : blocks_(std::move(input), std::move(path), layout.options,
-                  [layout](const records::Block& block) { return ChunkBuilder(layout, block).run(); }) {}
+                  [layout](const records::Block& block) { return ChunkBuilder(layout, block).run(); }),
+          on_bad_record_(layout.on_bad_record) {}
 
     std::optional<engine::Chunk> next() override {
         while (ready_.empty()) {
+            const uint64_t first_line = blocks_.line();
             auto converted = blocks_.next();
             if (!converted) return std::nullopt;
+            for (Progress::Failure& bad : converted->bad) {
+                on_bad_record_(first_line + bad.line, std::move(bad.raw), std::move(bad.reason));
+            }
             ready_ = std::move(converted->chunks);
         }
         engine::Chunk chunk = std::move(ready_.front());
@@ -202,6 +216,7 @@ public:
 
 private:
     Blocks<Converted> blocks_;
+    decltype(Layout::on_bad_record) on_bad_record_;
     std::deque<engine::Chunk> ready_;
 };
 

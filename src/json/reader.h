@@ -18,6 +18,8 @@ struct Layout {
     std::vector<size_t> outputs;
     /// The column that takes a bad record's text.
     std::optional<size_t> corrupt_output;
+    /// Told of each bad record, in the file's order. May be empty.
+    std::function<void(uint64_t line, std::string raw, std::string reason)> on_bad_record;
 };
 
 /// Streams a file's records in order, parsing ahead on all cores. An array at the top gives a row for each element.

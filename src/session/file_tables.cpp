@@ -45,13 +45,17 @@ files::Format require_file_format(const std::string& name) {
     fail("DATA_SOURCE_NOT_FOUND", "There is no format {}. Use delta, iceberg, parquet, csv, json or text.", name);
 }
 
-resolved::DataSourcePtr open_files(Execution& execution, files::Read read) {
+files::Read in_session(Execution& execution, files::Read read) {
     for (std::string& path : read.paths) path = execution.resolve_path(path);
     if (const auto base = lookup(read.options, "basePath")) read.options["basePath"] = execution.resolve_path(*base);
     read.time_zone = execution.context().time_zone;
     read.setting = execution.context().setting;
     read.warn = execution.state().warn;
-    return files::open(execution.state().storage, std::move(read));
+    return read;
+}
+
+resolved::DataSourcePtr open_files(Execution& execution, files::Read read) {
+    return files::open(execution.state().storage, in_session(execution, std::move(read)));
 }
 
 resolved::DataSourcePtr open_file_table(Execution& execution, const catalog::Entry& table, const Options& options) {
@@ -65,7 +69,7 @@ resolved::DataSourcePtr open_file_table(Execution& execution, const catalog::Ent
     return open_files(execution, std::move(read));
 }
 
-resolved::PlanPtr read_files(Execution& execution, const std::vector<analyzer::Constant>& arguments) {
+files::Read read_files_request(const std::vector<analyzer::Constant>& arguments) {
     files::Read read{.standard_defaults = true};
     for (const analyzer::Constant& argument : arguments) {
         std::string text = functions::to_text(argument.value, argument.type);
@@ -80,7 +84,11 @@ resolved::PlanPtr read_files(Execution& execution, const std::vector<analyzer::C
     if (read.paths.size() != 1) {
         fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "read_files takes one path, then options as name => value.");
     }
-    return resolved::scan(open_files(execution, std::move(read)));
+    return read;
+}
+
+resolved::PlanPtr read_files(Execution& execution, const std::vector<analyzer::Constant>& arguments) {
+    return resolved::scan(open_files(execution, read_files_request(arguments)));
 }
 
 std::vector<std::string> discover_partition_columns(storage::Storage& storage, const std::string& folder) {

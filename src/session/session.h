@@ -174,6 +174,8 @@ public:
     std::string lake() const;
     const std::shared_ptr<storage::Storage>& storage() const;
     engine::Engine& engine();
+    /// For the parts above, which start an Execution of their own.
+    State& state() { return *state_; }
 
 private:
     std::unique_ptr<State> state_;
