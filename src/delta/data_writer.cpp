@@ -9,6 +9,7 @@
 #include "delta/properties.h"
 #include "delta/snapshot.h"
 #include "delta/statistics.h"
+#include "parquet/describe.h"
 #include "parquet/patch.h"
 
 namespace lochan::delta {
@@ -174,6 +175,27 @@ std::vector<FileAction> write_change_files(const Site& site, const Definition& d
         write_files(site, definition, layout, rows, {site.location + "/_change_data", "cdc"}, {}, written);
     for (FileAction& file : files) file.changes_data = false;
     return files;
+}
+
+FileAction take_data_file(const Site& site, const Definition& definition, const std::string& path,
+                          std::vector<std::string>& written) {
+    Row partition;
+    if (!definition.partition_columns.empty()) {
+        const parquet::Scan keys{definition.scanned_columns(definition.partition_columns), {{path}}};
+        const engine::Chunk first = parquet::read(*site.context.engine, site.storage(), keys)->next().value();
+        for (size_t i = 0; i < keys.columns.size(); ++i) partition.push_back(first.column(i).get(0));
+    }
+    const parquet::WrittenFile file = parquet::describe(site.storage(), path, definition.schema());
+    std::vector<size_t> positions(definition.schema().size());
+    std::iota(positions.begin(), positions.end(), 0);
+    const std::string& target =
+        written.emplace_back(fresh_path(site, definition, {site.location, "part"}, partition, 0));
+    site.storage().rename(path, target);
+    return {.path = to_log_path(site.location, target),
+            .partition_values = partition_values(definition, partition),
+            .size = static_cast<int64_t>(file.size),
+            .time_ms = now_ms(),
+            .statistics = make_statistics(definition, indexed_columns(definition), positions, file)};
 }
 
 std::optional<FileAction> write_patched_file(const Site& site, const Definition& definition, const LiveFile& file,

@@ -11,6 +11,10 @@ std::vector<FileAction> write_data_files(const Site& site, const Definition& def
 std::vector<FileAction> write_change_files(const Site& site, const Definition& definition, engine::Source& rows,
                                            std::vector<std::string>& written);
 
+/// See `table::Transaction::take`.
+FileAction take_data_file(const Site& site, const Definition& definition, const std::string& path,
+                          std::vector<std::string>& written);
+
 /// See `table::Transaction::patch`.
 std::optional<FileAction> write_patched_file(const Site& site, const Definition& definition, const LiveFile& file,
                                              std::span<const size_t> columns, std::span<const Row> rows);

@@ -121,7 +121,7 @@ std::vector<ColumnRange> Snapshot::ranges(const table::DataFile& file, std::span
     return known;
 }
 
-std::string Snapshot::scan_sql(engine::Query& query, const table::ScanRequest& request) const {
+parquet::Scan Snapshot::parquet_scan(const table::ScanRequest& request) const {
     parquet::Scan scan{.columns = definition().scanned_columns(request.columns),
                        .with_position = request.with_position};
     std::vector<size_t> masked;
@@ -134,6 +134,11 @@ std::string Snapshot::scan_sql(engine::Query& query, const table::ScanRequest& r
             std::make_shared<RowSet>(read_vector(*site_, as_live_file(*request.files[index]).action.vector));
         scan.files[index].is_deleted = [deleted](uint64_t position) { return deleted->contains(position); };
     }
+    return scan;
+}
+
+std::string Snapshot::scan_sql(engine::Query& query, const table::ScanRequest& request) const {
+    parquet::Scan scan = parquet_scan(request);
     if (request.with_lineage) return scan_with_lineage(query, request, std::move(scan));
     return parquet::scan_sql(query, site_->storage(), scan);
 }

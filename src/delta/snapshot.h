@@ -31,6 +31,7 @@ public:
     std::vector<table::ColumnRange> ranges(const table::DataFile& file,
                                            std::span<const table::ColumnPath> columns) const override;
     std::string scan_sql(engine::Query& query, const table::ScanRequest& request) const override;
+    parquet::Scan parquet_scan(const table::ScanRequest& request) const override;
 
 private:
     std::string scan_with_lineage(engine::Query& query, const table::ScanRequest& request, parquet::Scan scan) const;

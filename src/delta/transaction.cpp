@@ -130,6 +130,12 @@ public:
         return patched;
     }
 
+    FilePtr take(const std::string& path) override {
+        FilePtr file = make_live_file(site_, definition(), take_data_file(site_, definition(), path, written_));
+        data_files_.insert(file->path);
+        return file;
+    }
+
     FilePtr adopt(const std::string& path, Row partition) override {
         return make_live_file(site_, definition(), describe_file(site_, definition(), path, partition));
     }

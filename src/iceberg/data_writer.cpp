@@ -5,6 +5,7 @@
 #include "engine/side_by_side.h"
 #include "iceberg/scan.h"
 #include "iceberg/values.h"
+#include "parquet/describe.h"
 #include "parquet/patch.h"
 
 namespace lochan::iceberg {
@@ -226,6 +227,28 @@ Entries write_data_files(Site& site, const TableMetadata& table, engine::Source&
         entries.push_back(std::make_shared<Entry>(std::move(entry)));
     }
     return entries;
+}
+
+EntryPtr take_data_file(Site& site, const TableMetadata& table, const std::string& path,
+                        std::vector<std::string>& written) {
+    require_storable(table);
+    const Columns& columns = *table.shapes.current_schema();
+    const PartitionSpec& spec = table.shapes.default_spec();
+    Entry entry{.spec_id = spec.id};
+    if (!spec.fields.empty()) {
+        const auto rows = parquet::read(site.engine(), site.storage(), {columns.fields, {{path}}});
+        KeyedRows keyed(*rows, columns.fields, columns);
+        std::vector<size_t> keys;
+        for (const SpecField& field : spec.fields) keys.push_back(keyed.add_key(field.source_id, field.transform));
+        const engine::Chunk first = keyed.next().value();
+        for (const size_t key : keys) entry.partition.push_back(first.column(key).get(0));
+    }
+    describe_written(entry, parquet::describe(site.storage(), path, columns.fields), columns.fields,
+                     metrics_modes(table));
+    entry.path = fmt("{}/{}-00001.parquet", partition_folder(site, table, spec.id, entry.partition), random_uuid());
+    written.push_back(entry.path);
+    site.storage().rename(path, storage_path(entry.path));
+    return std::make_shared<Entry>(std::move(entry));
 }
 
 EntryPtr write_patched_file(Site& site, const TableMetadata& table, const Entry& file, std::span<const size_t> columns,

@@ -11,6 +11,10 @@ namespace lochan::iceberg {
 Entries write_data_files(Site& site, const TableMetadata& table, engine::Source& rows,
                          const table::WriteOptions& options, std::vector<std::string>& written);
 
+/// As `table::Transaction::take`.
+EntryPtr take_data_file(Site& site, const TableMetadata& table, const std::string& path,
+                        std::vector<std::string>& written);
+
 /// As `table::Transaction::patch`.
 EntryPtr write_patched_file(Site& site, const TableMetadata& table, const Entry& file, std::span<const size_t> columns,
                             std::span<const Row> rows, std::vector<std::string>& written);

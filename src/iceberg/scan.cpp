@@ -58,13 +58,19 @@ Schema lineage_columns() {
             {.name = "_last_updated_sequence_number", .type = TypeKind::Long, .id = kRowSequenceId}};
 }
 
-std::string scan_sql(engine::Query& query, Site& site, const TableMetadata& table, const Columns& columns,
-                     const table::ScanRequest& request) {
+parquet::Scan parquet_scan(Site& site, const TableMetadata& table, const Columns& columns,
+                           const table::ScanRequest& request) {
     parquet::Scan scan{.with_position = request.with_position, .names = parse_name_mapping(table)};
     for (const size_t column : request.columns) add_column(scan, columns.fields[column], columns);
     for (const table::FilePtr& file : request.files)
         scan.files.push_back(to_scan_file(*as_live(*file).entry, table.shapes, scan.columns));
     apply_deletes(site, table, request.files, scan);
+    return scan;
+}
+
+std::string scan_sql(engine::Query& query, Site& site, const TableMetadata& table, const Columns& columns,
+                     const table::ScanRequest& request) {
+    parquet::Scan scan = parquet_scan(site, table, columns, request);
     if (request.with_lineage) return lineage_sql(query, site, request, std::move(scan));
     return parquet::scan_sql(query, site.storage(), scan);
 }

@@ -5,7 +5,9 @@
 
 namespace lochan::iceberg {
 
-/// As `table::Snapshot::scan_sql`.
+/// As `table::Snapshot::parquet_scan` and `scan_sql`.
+parquet::Scan parquet_scan(Site& site, const TableMetadata& table, const Columns& columns,
+                           const table::ScanRequest& request);
 std::string scan_sql(engine::Query& query, Site& site, const TableMetadata& table, const Columns& columns,
                      const table::ScanRequest& request);
 

@@ -98,4 +98,8 @@ std::string Snapshot::scan_sql(engine::Query& query, const table::ScanRequest& r
     return iceberg::scan_sql(query, *site_, *table_, *columns_, request);
 }
 
+parquet::Scan Snapshot::parquet_scan(const table::ScanRequest& request) const {
+    return iceberg::parquet_scan(*site_, *table_, *columns_, request);
+}
+
 }  // namespace lochan::iceberg

@@ -45,6 +45,7 @@ public:
     std::vector<table::ColumnRange> ranges(const table::DataFile& file,
                                            std::span<const table::ColumnPath> columns) const override;
     std::string scan_sql(engine::Query& query, const table::ScanRequest& request) const override;
+    parquet::Scan parquet_scan(const table::ScanRequest& request) const override;
 
 private:
     SitePtr site_;

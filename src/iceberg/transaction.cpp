@@ -108,6 +108,11 @@ public:
         return entry ? std::make_shared<LiveFile>(std::move(entry), Entries()) : nullptr;
     }
 
+    FilePtr take(const std::string& path) override {
+        require_writable_format(*table_);
+        return std::make_shared<LiveFile>(take_data_file(*site_, *table_, path, written_), Entries());
+    }
+
     FilePtr adopt(const std::string& /*path*/, Row /*partition*/) override {
         refuse("adding existing files to an Iceberg table");
     }

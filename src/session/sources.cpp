@@ -48,7 +48,7 @@ public:
     }
 
     std::string scan_sql(engine::Query& query, const resolved::ScanRequest& wanted) const override {
-        table::ScanRequest request{.files = fixed_files_ ? *fixed_files_ : choose_files(wanted)};
+        table::ScanRequest request{.files = read(wanted).files};
         // `count(*)` needs only the number of rows, which the log usually has.
         if (const auto rows = wanted.columns.empty() ? table::total_live_rows(request.files) : std::nullopt) {
             return fmt("(SELECT true AS c0 FROM range({}))", *rows);
@@ -74,6 +74,10 @@ public:
             items.push_back(value + " AS " + column_sql(items.size()));
         }
         return fmt("(SELECT {} FROM (FROM {}) AS scanned)", join(items, ", "), rows);
+    }
+
+    TableRead read(const resolved::ScanRequest& wanted) const {
+        return {table_.snapshot, fixed_files_ ? *fixed_files_ : choose_files(wanted)};
     }
 
 private:
@@ -162,6 +166,11 @@ FileScan scan_files(const table::SnapshotPtr& snapshot, table::Files files, cons
         scan.row_version = resolved::column(extras[kRowVersion]);
     }
     return scan;
+}
+
+std::optional<TableRead> table_read(const DataSource& source, const resolved::ScanRequest& request) {
+    const auto* table = dynamic_cast<const TableSource*>(&source);
+    return table != nullptr ? std::optional(table->read(request)) : std::nullopt;
 }
 
 resolved::PlanPtr scan_relation(Schema schema, std::string description, std::function<std::string(engine::Query&)> sql,

@@ -22,6 +22,14 @@ struct FileScan {
 };
 FileScan scan_files(const table::SnapshotPtr& snapshot, table::Files files, const Name& qualifier = {});
 
+/// What a scan of a table reads, for an engine that reads the files itself.
+struct TableRead {
+    table::SnapshotPtr snapshot;
+    table::Files files;
+};
+/// Nothing if the source is not a table. After its location columns, its hidden ones are those of FileScan, in order.
+std::optional<TableRead> table_read(const resolved::DataSource& source, const resolved::ScanRequest& request);
+
 /// Any relation of the engine's, with columns c0, c1 ...
 resolved::PlanPtr scan_relation(Schema schema, std::string description, std::function<std::string(engine::Query&)> sql,
                                 const Name& qualifier = {});

@@ -5,6 +5,10 @@
 #include "table/metadata.h"
 #include "table/predicate.h"
 
+namespace lochan::parquet {
+struct Scan;
+}
+
 namespace lochan::table {
 
 enum class RowChange : uint8_t { Delete, Update, Merge };
@@ -62,6 +66,8 @@ public:
 
     /// A relation, for FROM, with columns c0, c1 ... (or one hidden column, if there are none).
     virtual std::string scan_sql(engine::Query& query, const ScanRequest& request) const = 0;
+    /// The same rows without their lineage, described for another engine that reads the files itself.
+    virtual parquet::Scan parquet_scan(const ScanRequest& request) const = 0;
     engine::Types scan_types(const ScanRequest& request) const;
     std::unique_ptr<engine::Source> read(engine::Engine& engine, const ScanRequest& request) const;
     /// 0, 1 ... for `ScanRequest::columns`.

@@ -84,6 +84,9 @@ public:
     /// Writes a copy of a file with new values in a few columns, without decoding the others; nullptr if the file or
     /// the table does not allow that. Each row is a position in the file, rising, then a value for each of `columns`.
     virtual FilePtr patch(const DataFile& file, std::span<const size_t> columns, std::span<const Row> rows);
+    /// Moves in a Parquet file that another engine wrote, as if `write` had made it. It stores all columns, under their
+    /// stored names and ids, and at least one row; all its rows are of one partition.
+    virtual FilePtr take(const std::string& path) = 0;
     /// Describes a Parquet file that exists already, for adding.
     virtual FilePtr adopt(const std::string& path, Row partition) = 0;
 
