@@ -177,4 +177,13 @@ bool is_hidden(std::string_view name) {
 
 std::string_view last_part(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
+std::string escape_glob(std::string_view path) {
+    std::string escaped;
+    for (const char c : path) {
+        if (std::string_view("\\*?[]{}").find(c) != std::string_view::npos) escaped += '\\';
+        escaped += c;
+    }
+    return escaped;
+}
+
 }  // namespace lochan::files

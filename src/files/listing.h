@@ -20,6 +20,8 @@ std::vector<File> list_files(storage::Storage& storage, const Read& read);
 /// Hadoop's patterns: `*`, `?`, `[a-z]`, `[^a]`, `{a,b}`, and a backslash before a character that means itself.
 std::vector<storage::Entry> expand_glob(storage::Storage& storage, const std::string& pattern);
 bool matches_glob(std::string_view pattern, std::string_view name);
+/// So that a path is not read as a glob.
+std::string escape_glob(std::string_view path);
 
 /// Whether readers pass over a file or folder of this name, such as `_SUCCESS`.
 bool is_hidden(std::string_view name);

@@ -89,4 +89,11 @@ void once(const Cursor& in, bool seen, std::string_view clause) {
     if (seen) fail_at(in.peek().span, "DUPLICATE_CLAUSES", "{} is given twice. Keep one.", clause);
 }
 
+void fail_outside_pipeline(const Cursor& in, std::string_view what) {
+    fail_at(in.peek().span, "NOT_IMPLEMENTED",
+            "{} belongs in a pipeline. Put it in one of a pipeline's files and use `lochan run`; `lochan init DIR` "
+            "makes an example.",
+            what);
+}
+
 }  // namespace lochan::sql

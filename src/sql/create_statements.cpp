@@ -231,8 +231,10 @@ StatementPtr try_create_statement(Cursor& in) {
     }
     if (!in.accept("CREATE")) return nullptr;
     if (in.accept("OR REPLACE")) opening.mode = CreateMode::OrReplace;
-    if (in.at_any({"OR REFRESH", "MATERIALIZED VIEW", "STREAMING", "LIVE", "FLOW"})) {
-        refuse("defining a materialized view, streaming table or flow outside a pipeline", in.peek().span);
+    if (in.at_any(
+            {"OR REFRESH", "MATERIALIZED VIEW", "STREAMING", "INCREMENTAL", "LIVE", "FLOW", "CHECK", "PRIVATE"}) ||
+        (in.at_any({"TEMPORARY", "TEMP"}) && in.at_any({"MATERIALIZED", "STREAMING", "LIVE"}, 1))) {
+        fail_outside_pipeline(in, "This statement");
     }
     if (in.at_any({"INDEX", "ROLE", "PROCEDURE", "MACRO"})) refuse("CREATE " + in.peek().key, in.peek().span);
     opening.global = in.at_any({"TEMPORARY VIEW", "TEMP VIEW"}, 1) && in.accept("GLOBAL");

@@ -129,6 +129,8 @@ plan::PartitionSpec partition_spec(Cursor& in);
 Name table_or_path(Cursor& in);
 /// Fails if a clause that may come once has been `seen`.
 void once(const Cursor& in, bool seen, std::string_view clause);
+/// For the syntax that only pipelines have, which `what` names.
+[[noreturn]] void fail_outside_pipeline(const Cursor& in, std::string_view what);
 
 // table_definitions.cpp
 /// What follows a column's name. Constraints go to `constraints`; a `position` is allowed if it is given.

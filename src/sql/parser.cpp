@@ -33,6 +33,7 @@ plan::StatementPtr statement(Cursor& in) {
         if (auto result = rule(in)) return result;
     }
     const Token& first = in.peek();
+    if (in.at_any({"AUTO CDC", "APPLY CHANGES"})) fail_outside_pipeline(in, "AUTO CDC");
     if (in.at("BEGIN") || in.at(": BEGIN", 1)) refuse("SQL scripting (BEGIN ... END)", first.span);
     if (in.at_any({"START TRANSACTION", "COMMIT", "ROLLBACK"}))
         refuse("a transaction of several statements", first.span);

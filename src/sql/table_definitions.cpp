@@ -55,7 +55,7 @@ void generation(Cursor& in, ColumnDefinition& column) {
 Constraint constraint(Cursor& in, const std::string& column) {
     Constraint result;
     if (in.accept("CONSTRAINT")) result.name = in.declared_name();
-    if (in.at("EXPECT")) refuse("an expectation outside a pipeline", in.peek().span);
+    if (in.at("EXPECT")) fail_outside_pipeline(in, "An expectation, as an item of its own among a table's columns,");
     const auto kind = in.expect_any({"CHECK", "PRIMARY KEY", "UNIQUE", column.empty() ? "FOREIGN KEY" : "REFERENCES"});
     if (kind == "CHECK") {
         result.check = bracketed_source(in);

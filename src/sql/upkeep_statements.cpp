@@ -105,7 +105,7 @@ Cache uncache(Cursor& in) {
 Cache refresh(Cursor& in) {
     if (in.accept("TABLE")) return {Cache::Action::RefreshTable, in.name()};
     if (in.accept("FUNCTION")) return {Cache::Action::RefreshFunction, in.name()};
-    if (in.at_any({"MATERIALIZED VIEW", "STREAMING TABLE"})) refuse("REFRESH of a pipeline's table", in.peek().span);
+    if (in.at_any({"MATERIALIZED VIEW", "STREAMING TABLE"})) fail_outside_pipeline(in, "What refreshes such a table");
     if (in.at_end()) in.expected("TABLE, FUNCTION or a path");
     if (in.at_string()) return {Cache::Action::RefreshPath, {in.string()}};
     const uint32_t begin = in.offset();

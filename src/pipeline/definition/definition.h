@@ -59,7 +59,8 @@ struct AutoCdc {
     /// Null if not given.
     plan::ExprPtr delete_when;
     plan::ExprPtr truncate_when;
-    bool ignore_null_updates = false;
+    /// IGNORE NULL UPDATES: those in which a NULL keeps the value before it.
+    std::optional<Columns> ignored_nulls;
     Columns columns;
     /// SCD type 2, as against type 1.
     bool keeps_history = false;
@@ -78,7 +79,7 @@ struct Reference {
 struct Query {
     plan::RelationPtr relation;
     std::vector<Reference> references;
-    /// As written; empty if it came from Python.
+    /// As written, but a View's has the full names of its tables. Empty if it came from Python.
     std::string text;
     /// From SET or `spark_conf`, on top of the spec's configuration.
     Properties settings;
@@ -92,8 +93,6 @@ struct Flow {
     Query query;
     /// It runs once, and again only on a full refresh. Its query need not stream.
     bool once = false;
-    /// Its columns go to the dataset's declared ones in order: COPY INTO ... BY POSITION.
-    bool by_position = false;
     /// If set, this is the dataset's only flow, or all of them have it.
     std::optional<AutoCdc> cdc;
 };

@@ -57,6 +57,8 @@ struct ViewRequest {
     /// Runs a plan under the ledger and gives its stored rows. It is called at most once, for the part of the query up
     /// to its grouping. `table.added` then reads those rows, so its ledger goes on from where that one ends.
     std::function<resolved::PlanPtr(const resolved::PlanPtr&)> count;
+    /// Told the name, for the ledger, of each source that is not in `query`: "new rows of orders". May be empty.
+    std::function<void(const resolved::PlanPtr& node, const std::string& name)> label;
 };
 
 /// For a materialized view, recomputed or not. The caller applies the rules to `table.added`, and counts that plan.

@@ -13,19 +13,9 @@ namespace {
 /// The table keeps one transaction id for each file that it has loaded, so a file and its record commit together.
 std::string load_id(const std::string& path) { return "copy-into:" + path; }
 
-/// So that a path is not read as a glob.
-std::string escape_glob(std::string_view path) {
-    std::string escaped;
-    for (const char c : path) {
-        if (std::string_view("\\*?[]{}").find(c) != std::string_view::npos) escaped += '\\';
-        escaped += c;
-    }
-    return escaped;
-}
-
 std::vector<std::string> source_files(Execution& execution, const plan::CopyInto& copy, const std::string& source) {
     files::Read read{.format = require_file_format(copy.format), .options = copy.format_options};
-    for (const std::string& file : copy.files) read.paths.push_back(source + "/" + escape_glob(file));
+    for (const std::string& file : copy.files) read.paths.push_back(source + "/" + files::escape_glob(file));
     if (copy.files.empty()) read.paths = {copy.pattern ? source + "/" + *copy.pattern : source};
     std::vector<std::string> paths;
     try {
@@ -53,7 +43,7 @@ Result run(Execution& execution, const plan::CopyInto& copy) {
     for (const std::string& path : source_files(execution, copy, source)) {
         const bool is_loaded = table.snapshot->transaction_id(load_id(path)).has_value();
         if (is_loaded && !lookup_bool(copy.copy_options, "force", false)) continue;
-        read.paths.push_back(escape_glob(path));
+        read.paths.push_back(files::escape_glob(path));
         write.transaction_ids.push_back(load_id(path));
     }
     if (read.paths.empty()) return copy_result(0);
