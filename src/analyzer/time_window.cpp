@@ -5,6 +5,7 @@
 #include "analyzer/expressions.h"
 #include "functions/calendar.h"
 #include "functions/extract.h"
+#include "functions/spark_call.h"
 
 namespace lochan::analyzer {
 namespace {
@@ -58,6 +59,20 @@ int64_t duration_micros(Analysis& analysis, const ExprPtr& duration) {
 
 Type window_type(const Type& time) { return Type::structure({{"start", time}, {"end", time}}); }
 
+/// The windows around the time `$0`, latest first, in Spark SQL.
+std::string windows_on_spark(const Type& time, int64_t length, int64_t slide, int64_t shift) {
+    const bool is_instant = time.is(TypeKind::Timestamp);
+    const std::string_view epoch = "TIMESTAMP_NTZ '1970-01-01 00:00:00'";
+    const std::string micros = is_instant ? "unix_micros($0)" : fmt("timestampdiff(MICROSECOND, {}, $0)", epoch);
+    const auto time_at = [&](std::string_view count) {
+        return is_instant ? fmt("timestamp_micros({})", count) : fmt("timestampadd(MICROSECOND, {}, {})", count, epoch);
+    };
+    const std::string starts = fmt("transform(sequence(0L, {0}L), n -> {1} - pmod({1} - {2}L, {3}L) - n * {3}L)",
+                                   (length - 1) / slide, micros, shift, slide);
+    return fmt("transform(filter({}, s -> s + {}L > {}), s -> struct(named_struct('start', {}, 'end', {})))", starts,
+               length, micros, time_at("s"), time_at(fmt("s + {}L", length)));
+}
+
 PlanPtr add_fixed_windows(Analysis& analysis, const PlanPtr& input, const Exprs& arguments, const Attribute& column) {
     const int64_t length = duration_micros(analysis, arguments[1]);
     const int64_t slide = arguments.size() > 2 ? duration_micros(analysis, arguments[2]) : length;
@@ -78,7 +93,10 @@ PlanPtr add_fixed_windows(Analysis& analysis, const PlanPtr& input, const Exprs&
         return Value::list(std::move(windows));
     };
     const Type type = Type::array(Type::structure({column.field}));
-    return generate(input, {resolved::kernel(engine::for_each_row(windows_around), {arguments[0]}, type)}, {column});
+    const ExprPtr windows = resolved::kernel(engine::for_each_row(windows_around), {arguments[0]}, type);
+    return generate(input,
+                    {functions::with_spark_form(windows, windows_on_spark(arguments[0]->type, length, slide, shift))},
+                    {column});
 }
 
 /// Adds one window function's column to the plan.

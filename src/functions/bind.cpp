@@ -3,6 +3,7 @@
 #include "functions/fold.h"
 #include "functions/registry.h"
 #include "functions/signature.h"
+#include "functions/spark_call.h"
 #include "plan/build.h"
 
 namespace lochan::functions {
@@ -85,10 +86,12 @@ ExprPtr bind(Call call) {
     const Function* function = find_function(call.name);
     if (function == nullptr) fail_unknown_function(call.name);
     check_syntax(*function, call);
+    const size_t given = call.argument_names.empty() ? call.size() : SIZE_MAX;
     arrange_arguments(*function, call);
 
     const Exprs written = call.arguments;
-    const ExprPtr result = fold(function->bind(call));
+    const ExprPtr result = is_for_spark(call.context) ? bind_for_spark(*function, call, std::min(given, call.size()))
+                                                      : fold(function->bind(call));
     return resolved::with(result, [&](resolved::Expr& expr) {
         expr.display = call_display(call);
         expr.fingerprint = result->deterministic ? call_fingerprint(*function, call, written) : unique_fingerprint();

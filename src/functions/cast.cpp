@@ -8,6 +8,7 @@
 #include "functions/fold.h"
 #include "functions/loops.h"
 #include "functions/parse_text.h"
+#include "functions/spark_call.h"
 #include "functions/special_datetime.h"
 #include "functions/to_text.h"
 #include "plan/build.h"
@@ -147,7 +148,9 @@ ExprPtr convert(const Context& context, const ExprPtr& expr, const Conversion& c
     }
     Run run = specialised_loop(conversion);
     if (!run) run = engine::for_each_row([conversion](std::span<const Value> values) { return conversion(values[0]); });
-    return resolved::with(resolved::kernel(std::move(run), {expr}, result), [&](resolved::Expr& call) {
+    ExprPtr kernel = resolved::kernel(std::move(run), {expr}, result);
+    if (is_for_spark(context)) kernel = with_spark_form(context, kernel, conversion);
+    return resolved::with(kernel, [&](resolved::Expr& call) {
         call.op = resolved::Op::Cast;
         call.can_fail =
             conversion.on_error == OnError::Fail && (result.is_numeric() || conversion.from.is(TypeKind::String));

@@ -4,6 +4,7 @@
 #include "functions/families/arguments.h"
 #include "functions/families/lists.h"
 #include "functions/loops.h"
+#include "functions/spark_call.h"
 
 namespace lochan::functions {
 namespace {
@@ -65,7 +66,9 @@ ExprPtr subscript(const Context& context, const ExprPtr& value, const ExprPtr& k
     Call call{.context = context, .name = "[]", .arguments = {value, key}, .display = std::string(display)};
     if (is_array && key->type.is_numeric() && !key->type.is_integral()) call.unexpected_type(1, "INTEGRAL");
     const ExprPtr& index = call.coerce(1, wanted);
-    return is_array ? get_element(value, index, Counting::FromZero, context.ansi) : get_map_value(value, index);
+    const ExprPtr part =
+        is_array ? get_element(value, index, Counting::FromZero, context.ansi) : get_map_value(value, index);
+    return is_for_spark(context) ? spark_pattern(context, "($0)[$1]", {value, index}, part) : part;
 }
 
 /// Whether the element is known, from an array that is written out, not to be NULL.

@@ -12,8 +12,8 @@ using namespace plan;
 namespace {
 
 constexpr auto kInfixOperators =
-    std::to_array<std::string_view>({"+",  "-", "*",  "/",  "%", "div", "&", "|",  "^",   "<<",  ">>", ">>>",
-                                     "||", "=", "==", "!=", "<", "<=",  ">", ">=", "<=>", "and", "or"});
+    std::to_array<std::string_view>({"+",  "-", "*",  "/",  "%",  "div", "&",  "|", "^",  "<<",  ">>",  ">>>",
+                                     "||", "=", "==", "!=", "<>", "<",   "<=", ">", ">=", "<=>", "and", "or"});
 
 /// Words that the parser takes for syntax where a column's name could stand.
 constexpr auto kSyntaxWords =
@@ -29,6 +29,31 @@ std::string identifier(std::string_view name) {
 }
 
 std::string dotted(const Name& name) { return join(name, ".", identifier); }
+
+std::string case_text(std::span<const std::string> operands) {
+    std::string text = "CASE";
+    for (; operands.size() >= 2; operands = operands.subspan(2))
+        text += fmt(" WHEN {} THEN {}", operands[0], operands[1]);
+    return text + (operands.empty() ? "" : " ELSE " + operands[0]) + " END";
+}
+
+/// The text of a call that is written as an operator or has other syntax of its own.
+std::optional<std::string> special_form(const std::string& name, std::span<const std::string> operands) {
+    const size_t count = operands.size();
+    if (count == 2 && is_among(kInfixOperators, name))
+        return fmt("({} {} {})", operands[0], ascii_upper(name), operands[1]);
+    if (count == 1 && (name == "not" || name == "!")) return fmt("(NOT {})", operands[0]);
+    if (count == 1 && (name == "~" || name == "-" || name == "+")) return fmt("({}({}))", name, operands[0]);
+    if (count == 1 && name == "isnull") return fmt("({} IS NULL)", operands[0]);
+    if (count == 1 && name == "isnotnull") return fmt("({} IS NOT NULL)", operands[0]);
+    if (count >= 2 && name == "when") return case_text(operands);
+    if (count >= 2 && name == "in") return fmt("({} IN ({}))", operands[0], join(operands.subspan(1), ", "));
+    if (count == 3 && name == "between") return fmt("({} BETWEEN {} AND {})", operands[0], operands[1], operands[2]);
+    if (count == 3 && (name == "timestampadd" || name == "timestampdiff")) {
+        return fmt("{}({}, {}, {})", name, replace_all(operands[0], "'", ""), operands[1], operands[2]);
+    }
+    return std::nullopt;
+}
 
 class Printer {
 public:
@@ -148,32 +173,6 @@ private:
         return join(parts, " ");
     }
 
-    static std::string case_text(std::span<const std::string> operands) {
-        std::string text = "CASE";
-        for (; operands.size() >= 2; operands = operands.subspan(2))
-            text += fmt(" WHEN {} THEN {}", operands[0], operands[1]);
-        return text + (operands.empty() ? "" : " ELSE " + operands[0]) + " END";
-    }
-
-    /// The text of a call that is written as an operator or has other syntax of its own.
-    static std::optional<std::string> special_form(const std::string& name, std::span<const std::string> operands) {
-        const size_t count = operands.size();
-        if (count == 2 && is_among(kInfixOperators, name))
-            return fmt("({} {} {})", operands[0], ascii_upper(name), operands[1]);
-        if (count == 1 && (name == "not" || name == "!")) return fmt("(NOT {})", operands[0]);
-        if (count == 1 && (name == "~" || name == "-" || name == "+")) return fmt("({}({}))", name, operands[0]);
-        if (count == 1 && name == "isnull") return fmt("({} IS NULL)", operands[0]);
-        if (count == 1 && name == "isnotnull") return fmt("({} IS NOT NULL)", operands[0]);
-        if (count >= 2 && name == "when") return case_text(operands);
-        if (count >= 2 && name == "in") return fmt("({} IN ({}))", operands[0], join(operands.subspan(1), ", "));
-        if (count == 3 && name == "between")
-            return fmt("({} BETWEEN {} AND {})", operands[0], operands[1], operands[2]);
-        if (count == 3 && (name == "timestampadd" || name == "timestampdiff")) {
-            return fmt("{}({}, {}, {})", name, replace_all(operands[0], "'", ""), operands[1], operands[2]);
-        }
-        return std::nullopt;
-    }
-
     std::string print(const Call& node) const {
         const std::string name = node.name.size() == 1 ? ascii_lower(node.name[0]) : "";
         std::vector<std::string> operands;
@@ -196,6 +195,10 @@ private:
 
 std::string to_sql(const ExprPtr& expr) { return Printer(true)(expr); }
 std::string describe(const ExprPtr& expr) { return Printer(false)(expr); }
+
+std::string call_sql(const std::string& name, std::span<const std::string> operands) {
+    return special_form(name, operands).value_or(fmt("{}({})", name, join(operands, ", ")));
+}
 
 std::string quote_string(std::string_view text) {
     return "'" + replace_all(replace_all(text, "\\", "\\\\"), "'", "\\'") + "'";

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "functions/cast.h"
+#include "functions/spark_call.h"
 #include "functions/to_text.h"
 #include "plan/build.h"
 #include "session/expressions.h"
@@ -45,7 +46,11 @@ ExprPtr violation(const Destination::Check& check, const resolved::Plan& rows, c
         fail(error_class, "{}{} Nothing was written.", message,
              parts.empty() ? "" : " A row has " + join(parts, ", ") + ".");
     };
-    return resolved::kernel(engine::for_each_row(raise, engine::OnNull::Call), resolved::columns(shown), type, false);
+    resolved::Exprs arguments = resolved::columns(shown);
+    arguments.push_back(resolved::constant(fmt("[{}] {}", check.error_class, check.message), TypeKind::String));
+    return functions::with_spark_form(
+        resolved::kernel(engine::for_each_row(raise, engine::OnNull::Call), std::move(arguments), type, false),
+        fmt("CAST(raise_error(${}) AS $T)", shown.size()));
 }
 
 }  // namespace
