@@ -11,6 +11,17 @@
 namespace lochan::files {
 namespace {
 
+/// Spark takes Parquet's field ids from column metadata.
+Field with_requested_ids(Field field) {
+    constexpr std::string_view kKey = "parquet.field.id";
+    if (const auto id = lookup(field.metadata, kKey)) field.id = static_cast<int32_t>(parse_int_option(kKey, *id));
+    if (!field.type.is_nested()) return field;
+    Schema children = field.type.children();
+    for (Field& child : children) child = with_requested_ids(child);
+    field.type = Type::nested(field.type.kind(), std::move(children));
+    return field;
+}
+
 Columns split_columns(const Write& write) {
     Columns columns;
     std::vector<size_t> keys;
@@ -32,7 +43,7 @@ Columns split_columns(const Write& write) {
         }
         if (std::ranges::find(keys, i) != keys.end()) continue;
         columns.order.push_back(i);
-        columns.stored.push_back(table::without_identity(field));
+        columns.stored.push_back(with_requested_ids(table::without_identity(field)));
     }
     if (columns.stored.empty()) {
         fail(keys.empty() ? "EMPTY_SCHEMA_NOT_SUPPORTED_FOR_DATASOURCE" : "ALL_PARTITION_COLUMNS_NOT_ALLOWED",

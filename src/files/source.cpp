@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "files/as_read.h"
 #include "files/concatenation.h"
+#include "files/listed.h"
 #include "files/parquet_schema.h"
 #include "files/partitions.h"
 #include "files/text_format.h"
@@ -16,24 +17,6 @@ namespace lochan::files {
 namespace {
 
 constexpr std::array<std::string_view, 4> kFormatNames{"csv", "json", "parquet", "text"};
-
-Type metadata_type(bool with_row_index) {
-    Schema fields{{"file_path", TypeKind::String, false},       {"file_name", TypeKind::String, false},
-                  {"file_size", TypeKind::Long, false},         {"file_block_start", TypeKind::Long, false},
-                  {"file_block_length", TypeKind::Long, false}, {"file_modification_time", TypeKind::Timestamp, false}};
-    if (with_row_index) fields.push_back({"row_index", TypeKind::Long, false});
-    return Type::structure(std::move(fields));
-}
-
-Value metadata_of(const storage::Entry& file) {
-    constexpr std::string_view kEncoded = " \"#%<>?[\\]^`{|}";
-    std::string uri = file.path.starts_with('/') ? "file:" : "";
-    for (const char c : repair_utf8(file.path)) {
-        uri += kEncoded.find(c) == std::string_view::npos ? std::string(1, c) : fmt("%{:02X}", static_cast<int>(c));
-    }
-    const auto size = static_cast<int64_t>(file.size);
-    return Value::list({uri, last_part(uri), size, int64_t{0}, size, file.modified_ms * 1000});
-}
 
 Format format_of(const Read& read, const std::vector<File>& files) {
     if (read.format) return *read.format;
@@ -82,6 +65,7 @@ public:
         if (text_) text_->check(stored_);
         schema_ = stored_;
         for (const Field& field : partitions) schema_.push_back(as_read(field));
+        listed_ = {format_, read.options, read.standard_defaults, settings, stored_};
         declared_ = schema_;
         for (const Field& field : read.schema.value_or(Schema{})) {
             if (field.type.string_limit() == StringLimit::Char)
@@ -96,6 +80,12 @@ public:
     std::string scan_sql(engine::Query& query, const resolved::ScanRequest& request) const override {
         const std::vector<const File*> files = matching_files(request);
         return text_ ? scan_text(query, request.columns, files) : scan_parquet(query, request.columns, files);
+    }
+
+    Listed listed(const resolved::ScanRequest& request) const {
+        Listed result = listed_;
+        for (const File* file : matching_files(request)) result.files.push_back(*file);
+        return result;
     }
 
 private:
@@ -194,9 +184,34 @@ private:
     Schema schema_;
     /// The same with CHAR kept, since comparisons pad for it.
     Schema declared_;
+    /// Without its files.
+    Listed listed_;
 };
 
 }  // namespace
+
+Type metadata_type(bool with_row_index) {
+    Schema fields{{"file_path", TypeKind::String, false},       {"file_name", TypeKind::String, false},
+                  {"file_size", TypeKind::Long, false},         {"file_block_start", TypeKind::Long, false},
+                  {"file_block_length", TypeKind::Long, false}, {"file_modification_time", TypeKind::Timestamp, false}};
+    if (with_row_index) fields.push_back({"row_index", TypeKind::Long, false});
+    return Type::structure(std::move(fields));
+}
+
+Value metadata_of(const storage::Entry& file) {
+    constexpr std::string_view kEncoded = " \"#%<>?[\\]^`{|}";
+    std::string uri = file.path.starts_with('/') ? "file:" : "";
+    for (const char c : repair_utf8(file.path)) {
+        uri += kEncoded.find(c) == std::string_view::npos ? std::string(1, c) : fmt("%{:02X}", static_cast<int>(c));
+    }
+    const auto size = static_cast<int64_t>(file.size);
+    return Value::list({uri, last_part(uri), size, int64_t{0}, size, file.modified_ms * 1000});
+}
+
+std::optional<Listed> listed_files(const resolved::DataSource& source, const resolved::ScanRequest& request) {
+    const auto* files = dynamic_cast<const FileSource*>(&source);
+    return files != nullptr ? std::optional(files->listed(request)) : std::nullopt;
+}
 
 std::optional<Format> find_format(std::string_view name) {
     const auto found = std::ranges::find(kFormatNames, ascii_lower(name));

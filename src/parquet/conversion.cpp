@@ -38,6 +38,8 @@ std::shared_ptr<const engine::Kernel> bytes_to_text() {
     return kernel;
 }
 
+}  // namespace
+
 std::optional<size_t> find_mapped(const FileColumn& parent, const Field& wanted,
                                   const std::optional<NamesById>& names) {
     const bool has_ids =
@@ -50,8 +52,6 @@ std::optional<size_t> find_mapped(const FileColumn& parent, const Field& wanted,
     }
     return std::nullopt;
 }
-
-}  // namespace
 
 std::string Conversion::field_sql(const FileColumn& parent, const Field& wanted,
                                   const std::function<std::string(size_t)>& child_sql) {

@@ -5,6 +5,9 @@
 
 namespace lochan::parquet {
 
+/// As `find_child`, but in a file without ids only under the names that `Scan::names` gives.
+std::optional<size_t> find_mapped(const FileColumn& parent, const Field& wanted, const std::optional<NamesById>& names);
+
 /// Writes the engine SQL that turns what one layout of file holds into a scan's columns.
 class Conversion {
 public:
