@@ -112,6 +112,22 @@ private:
     bool finished_ = false;
 };
 
+/// A source's own chunks, which the engine would only copy.
+class PassedThrough : public Source {
+public:
+    PassedThrough(Cancellation& cancellation, std::unique_ptr<Source> rows)
+        : cancellation_(cancellation), rows_(std::move(rows)) {}
+
+    std::optional<Chunk> next() override {
+        cancellation_.check();
+        return rows_->next();
+    }
+
+private:
+    Cancellation& cancellation_;
+    std::unique_ptr<Source> rows_;
+};
+
 class EngineTable : public Materialized {
 public:
     EngineTable(std::string name, uint64_t rows) : name_(std::move(name)), rows_(rows) {}
@@ -154,6 +170,9 @@ Engine::Engine() : state_(std::make_unique<State>()) {}
 Engine::~Engine() = default;
 
 std::unique_ptr<Source> Engine::run(Query query) {
+    if (const OpenSource open = query.objects_->plain_source(query.text)) {
+        return std::make_unique<PassedThrough>(state_->cancellation, open());
+    }
     auto execution =
         std::make_unique<Execution>(state_->cancellation, std::move(query.objects_), std::move(query.types));
     execution->start(query.text);

@@ -185,6 +185,11 @@ std::string QueryObjects::scan(OpenSource open, Types types, std::optional<uint6
     return fmt("source({})", ids_.back());
 }
 
+OpenSource QueryObjects::plain_source(std::string_view sql) const {
+    if (ids_.size() != 1 || sql != fmt("SELECT * FROM source({})", ids_[0])) return nullptr;
+    return directory().at(ids_[0]).open;
+}
+
 std::string QueryObjects::keep_current_exception() {
     // The engine swallows errors under TRY and when it folds constants, so only recent ones can matter.
     constexpr size_t kKept = 256;

@@ -20,6 +20,8 @@ public:
 
     std::string call(std::shared_ptr<const Kernel> kernel, std::span<const std::string> arguments);
     std::string scan(OpenSource open, Types types, std::optional<uint64_t> estimated_rows);
+    /// What opens the rows of `sql`, if that only selects all of one of our sources; else null.
+    OpenSource plain_source(std::string_view sql) const;
     void hold(std::shared_ptr<const Materialized> rows) { materialized_.push_back(std::move(rows)); }
 
     /// Keeps the exception being handled, and gives the text that stands for it while it crosses the engine.

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "lower/lowering.h"
+#include "lower/shortcuts.h"
 #include "plan/build.h"
 
 namespace lochan::lower {
@@ -36,6 +36,16 @@ Select Lowering::lower(const resolved::Group& node, const Plan& plan, const Dema
     Demand of_input;
     for (const ExprPtr& value : values) add_columns_read(value, of_input.columns);
     if (node.sets.empty() && !node.keys.empty()) of_input.filters = demand.filters;
+    if (node.sets.empty() && node.keys.empty()) {
+        SummaryAnswer answer = answer_from_summary(aggregates, *plan.inputs[0]);
+        if (answer.values) {
+            Items known;
+            for (const auto& [id, aggregate] : aggregates)
+                known.emplace_back(id, engine::literal_sql((*answer.values)[known.size()], aggregate->type));
+            return close_with({.from = "(SELECT true)"}, known);
+        }
+        of_input.filters = std::move(answer.filters);
+    }
 
     Select select = lower(*plan.inputs[0], of_input);
     prepare(select, values, of_input.columns, {});

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "lower/lowering.h"
+#include "lower/shortcuts.h"
 #include "plan/resolved_build.h"
 
 namespace lochan::lower {
@@ -35,6 +35,16 @@ Select Lowering::lower(const resolved::Join& node, const Plan& plan, const Deman
         add_columns_read(node.condition, of_left.columns);
         if (!keeps_all_left) of_left.filters = with_hints(std::move(of_left.filters), node.condition);
         if (!pads_left) of_right.filters = with_hints(std::move(of_right.filters), node.condition);
+    }
+    if (!node.lateral && scopes_.empty()) {
+        Exprs conditions = kind == JoinKind::Inner ? demand.filters : Exprs{};
+        if (node.condition) conditions = with_hints(std::move(conditions), node.condition);
+        const auto narrow = [&](Demand& of_side, size_t side) {
+            std::ranges::move(filters_by_keys(*plan.inputs[side], plan.inputs[1 - side], conditions, engine_),
+                              std::back_inserter(of_side.filters));
+        };
+        if (!keeps_all_left) narrow(of_left, 0);
+        if (!pads_left) narrow(of_right, 1);
     }
     of_right.columns = of_left.columns;
     if (node.lateral) {

@@ -3,13 +3,15 @@
 #include <numeric>
 
 #include "lower/lower.h"
+#include "lower/shortcuts.h"
 #include "plan/resolved_build.h"
 
 namespace lochan::lower {
 
 engine::Query to_query(const PlanPtr& plan, engine::Engine& engine) {
     engine::Query query;
-    query.text = Lowering(query, engine).statement(plan);
+    const auto scanned = plain_scan_sql(*plan, query);
+    query.text = scanned ? "SELECT * FROM " + *scanned : Lowering(query, engine).statement(plan);
     query.types = engine::types_of(plan->schema());
     return query;
 }

@@ -5,6 +5,7 @@
 #include "engine/query.h"
 #include "plan/resolved_build.h"
 #include "session/define/columns.h"
+#include "session/table_summary.h"
 #include "table/filter_usage.h"
 
 namespace lochan::session {
@@ -19,7 +20,7 @@ std::string column_sql(size_t index) { return fmt("c{}", index); }
 
 /// A version of a table, or some of its files. Its hidden columns are the location columns, then the Extras if the
 /// files are fixed.
-class TableSource final : public DataSource {
+class TableSource final : public DataSource, public TableSummary {
 public:
     TableSource(OpenTable table, std::shared_ptr<ReadLog> log)
         : table_(std::move(table)), log_(std::move(log)), located_(location_columns(*table_.snapshot)) {}
@@ -96,6 +97,14 @@ private:
             table_.table->require_files(*table_.snapshot, files);
         }
         return files;
+    }
+
+    const table::Snapshot& summarized() const override { return *table_.snapshot; }
+    bool skips_files() const override { return !fixed_files_; }
+
+    table::Files summarized_files(bool as_read) const override {
+        if (fixed_files_) return *fixed_files_;
+        return as_read ? choose_files({}) : table_.snapshot->all_files();
     }
 
     std::string hidden_sql(engine::Query& query, const table::ScanRequest& request, size_t hidden) const {

@@ -1,0 +1,27 @@
+-- Answers that come from a table's statistics, and joins that skip files by the other side's keys.
+CREATE TABLE t (id INT, day DATE, at TIMESTAMP, name STRING, amount DECIMAL(20,2), never BIGINT, part STRING) PARTITIONED BY (part);
+SELECT min(id), max(id), count(*), max(at) FROM t;
+INSERT INTO t VALUES (5, DATE'2026-01-05', TIMESTAMP'2026-01-05 10:00:00.123456', repeat('z', 40) || 'b', 123456789012345678.01, NULL, 'b'), (NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO t VALUES (-3, DATE'2026-02-01', TIMESTAMP'2026-01-05 10:00:00.123999', repeat('z', 40) || 'a', 123456789012345678.02, NULL, 'a'), (9, DATE'1999-12-31', TIMESTAMP'2020-01-01 00:00:00', repeat('a', 40) || 'x', -1.5, NULL, 'a');
+INSERT INTO t VALUES (7, DATE'2026-01-07', TIMESTAMP'2021-01-01 00:00:00', repeat('a', 40) || 'y', 0, NULL, 'c');
+SELECT min(id), max(id), min(day), max(day), count(*), min(never), max(never), min(part), max(part) FROM t;
+SELECT max(at) FROM t;
+SELECT min(at), max(name), min(name), max(amount), min(amount), max(never) FROM t;
+SELECT max(at), count(*), count(id), max(id + 1), max(id) FILTER (WHERE id < 9) FROM t;
+SELECT max(n) FROM (SELECT id AS n FROM t WHERE part = 'b');
+SELECT id FROM t WHERE at = (SELECT max(at) FROM t);
+CREATE TABLE masked (id INT, at TIMESTAMP) TBLPROPERTIES ('delta.enableDeletionVectors' = 'true', 'write.delete.mode' = 'merge-on-read');
+INSERT INTO masked SELECT /*+ COALESCE(1) */ id, timestamp_seconds(id) FROM range(10, 20);
+INSERT INTO masked VALUES (15, timestamp_seconds(15));
+DELETE FROM masked WHERE id IN (10, 19);
+SELECT min(id), max(id), count(*) FROM masked;
+SELECT min(at), max(at) FROM masked;
+SELECT t.id, k.label FROM t JOIN (VALUES ('a', 1), ('c', 2), (NULL, 3)) k(part, label) ON t.part = k.part WHERE k.label < 2;
+SELECT t.id, k.label FROM t, (VALUES ('a', 1), ('c', 2)) k(part, label) WHERE t.part = k.part AND k.label > 5;
+SELECT t.id, k.label FROM t LEFT JOIN (VALUES ('a', 1)) k(part, label) ON t.part = k.part;
+SELECT t.id, k.label FROM t RIGHT JOIN (VALUES ('a', 1), ('x', 2), ('b', 3)) k(part, label) ON t.part = k.part AND k.label < 3;
+SELECT t.id, k.label FROM t FULL JOIN (VALUES ('a', 1), ('x', 2)) k(part, label) ON t.part = k.part;
+SELECT id FROM t SEMI JOIN (VALUES ('B')) k(part) ON t.part = lower(k.part);
+SELECT id FROM t ANTI JOIN (VALUES ('a')) k(part) ON t.part = k.part;
+SELECT k.part FROM (VALUES ('a'), ('x')) k(part) ANTI JOIN t ON t.part = k.part;
+SELECT t.id FROM t JOIN (VALUES (CAST(NULL AS STRING)), ('c')) k(part) ON t.part <=> k.part;
