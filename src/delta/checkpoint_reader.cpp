@@ -48,18 +48,11 @@ struct Column {
         const Schema& fields = vector.type().children();
         out += '{';
         for (size_t i = 0; i < fields.size(); ++i) {
-            const bool is_parsed_statistics = fields[i].name == "stats_parsed";
-            if (children[i].vector.is_null(row) || (is_parsed_statistics && has_statistics_text(row))) continue;
+            if (children[i].vector.is_null(row)) continue;
             if (out.back() != '{') out += ',';
-            append_json_string(out, is_parsed_statistics ? "stats" : fields[i].name);
+            append_json_string(out, fields[i].name);
             out += ':';
-            if (is_parsed_statistics) {
-                std::string text;
-                children[i].append_json(text, row);
-                append_json_string(out, text);
-            } else {
-                children[i].append_json(out, row);
-            }
+            children[i].append_json(out, row);
         }
         out += '}';
     }
@@ -73,7 +66,86 @@ struct Column {
     std::vector<Column> children;
 };
 
-/// Spells the rows as a commit's lines, so that one parser knows every action.
+/// Takes `add` actions, which are nearly all of a checkpoint, straight from their columns.
+class AddColumns {
+public:
+    AddColumns(const Column& adds, const std::string& path) : adds_(adds), path_(path) {}
+
+    FileAction read(size_t row) const {
+        FileAction file{.has_partition_values = false};
+        const Schema& fields = adds_.vector.type().children();
+        for (size_t i = 0; i < fields.size(); ++i) {
+            if (!adds_.children[i].vector.is_null(row)) read_field(fields[i].name, adds_.children[i], row, file);
+        }
+        require(!file.path.empty());
+        return file;
+    }
+
+private:
+    void require(bool holds) const {
+        if (!holds) fail("DELTA_LOG_FILE_MALFORMED", "{} has a damaged add action. Restore it from a backup.", path_);
+    }
+
+    std::string text(const engine::Vector& values, size_t row) const {
+        require(values.type().is(TypeKind::String) || values.type().is(TypeKind::Binary));
+        return std::string(values.string(row));
+    }
+
+    int64_t number(const engine::Vector& values, size_t row) const {
+        require(values.type().is_integral());
+        return values.integer(row);
+    }
+
+    TextMap text_map(const Column& column, size_t row) const {
+        TextMap map;
+        if (!column.vector.type().is(TypeKind::Map)) return map;
+        const auto [first, length] = column.vector.data<engine::ListSlot>()[row];
+        const engine::Vector& values = column.children[1].vector;
+        for (size_t i = first; i < first + length; ++i) {
+            map.emplace_back(text(column.children[0].vector, i),
+                             values.is_null(i) ? std::nullopt : std::optional(text(values, i)));
+        }
+        return map;
+    }
+
+    void read_field(std::string_view name, const Column& column, size_t row, FileAction& file) const {
+        const engine::Vector& values = column.vector;
+        if (name == "path") {
+            file.path = text(values, row);
+        } else if (name == "partitionValues") {
+            file.partition_values = text_map(column, row);
+            file.has_partition_values = true;
+        } else if (name == "size") {
+            file.size = number(values, row);
+        } else if (name == "modificationTime") {
+            file.time_ms = number(values, row);
+        } else if (name == "dataChange") {
+            require(values.type().is(TypeKind::Boolean));
+            file.changes_data = values.data<bool>()[row];
+        } else if (name == "stats") {
+            file.statistics = text(values, row);
+        } else if (name == "stats_parsed") {
+            if (!adds_.has_statistics_text(row)) column.append_json(file.statistics, row);
+        } else if (name == "tags") {
+            file.tags = text_map(column, row);
+        } else if (name == "baseRowId") {
+            file.base_row_id = number(values, row);
+        } else if (name == "defaultRowCommitVersion") {
+            file.default_row_version = number(values, row);
+        } else if (name == "clusteringProvider") {
+            file.clustering_provider = text(values, row);
+        } else if (name == "deletionVector") {
+            std::string line = R"({"add":{"path":"","deletionVector":)";
+            column.append_json(line, row);
+            file.vector = parse_actions(line + "}}", path_).adds.at(0).vector;
+        }
+    }
+
+    const Column& adds_;
+    const std::string& path_;
+};
+
+/// Spells the rarer actions as a commit's lines, so that one parser knows them.
 void read_parquet_part(const Site& site, const std::string& path, std::span<const std::string_view> wanted,
                        const Consume& consume) {
     parquet::Scan scan{.files = {{.path = path}}};
@@ -87,17 +159,26 @@ void read_parquet_part(const Site& site, const std::string& path, std::span<cons
     std::string lines;
     while (const auto chunk = source->next()) {
         lines.clear();
+        std::vector<FileAction> adds;
         for (size_t i = 0; i < scan.columns.size(); ++i) {
             const Column column(chunk->column(i));
             const std::string start = "{\"" + scan.columns[i].name + "\":";
+            const bool is_add = scan.columns[i].name == "add" && column.vector.type().is(TypeKind::Struct);
+            if (is_add) adds.reserve(chunk->rows());
             for (size_t row = 0; row < chunk->rows(); ++row) {
                 if (column.vector.is_null(row)) continue;
+                if (is_add) {
+                    adds.push_back(AddColumns(column, path).read(row));
+                    continue;
+                }
                 lines += start;
                 column.append_json(lines, row);
                 lines += "}\n";
             }
         }
-        consume(parse_actions(lines, path));
+        Actions actions = parse_actions(lines, path);
+        actions.adds = std::move(adds);
+        consume(std::move(actions));
     }
 }
 

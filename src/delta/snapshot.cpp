@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/tasks.h"
 #include "delta/deletion_vector.h"
 #include "delta/properties.h"
 #include "delta/statistics.h"
@@ -98,13 +99,18 @@ table::Files Snapshot::files(const table::Predicate& filter) const {
         });
     };
     const bool uses_statistics = site_->is_set("spark.databricks.delta.stats.skipping", true);
-    table::Files found;
-    for (const LiveFilePtr& file : state_.files) {
-        // Partition values are at hand, while statistics must be parsed.
-        table::Match match = verdict(partition_ranges(definition(), *file, columns));
-        if (match == table::Match::SomeRows && uses_statistics) match = verdict(ranges(*file, columns));
-        if (match != table::Match::NoRow) found.push_back(file);
-    }
+    constexpr size_t kFilesPerTask = 1024;
+    const std::span all(state_.files);
+    table::Files found(all.size());
+    parallel_for((all.size() + kFilesPerTask - 1) / kFilesPerTask, [&](size_t task) {
+        for (size_t i = task * kFilesPerTask; i < std::min((task + 1) * kFilesPerTask, all.size()); ++i) {
+            // Partition values are at hand, while statistics must be parsed.
+            table::Match match = verdict(partition_ranges(definition(), *all[i], columns));
+            if (match == table::Match::SomeRows && uses_statistics) match = verdict(ranges(*all[i], columns));
+            if (match != table::Match::NoRow) found[i] = all[i];
+        }
+    });
+    std::erase(found, nullptr);
     return found;
 }
 

@@ -17,6 +17,20 @@ std::string_view bare(std::string_view message) {
 
 }  // namespace
 
+duckdb_error_type error_type_of(std::string_view message) {
+    constexpr std::pair<std::string_view, duckdb_error_type> kLabels[] = {
+        {"Out of Memory Error", DUCKDB_ERROR_OUT_OF_MEMORY},
+        {"Out of Range Error", DUCKDB_ERROR_OUT_OF_RANGE},
+        {"Conversion Error", DUCKDB_ERROR_CONVERSION},
+        {"IO Error", DUCKDB_ERROR_IO},
+        {"HTTP Error", DUCKDB_ERROR_HTTP},
+        {"Not implemented Error", DUCKDB_ERROR_NOT_IMPLEMENTED}};
+    for (const auto& [label, type] : kLabels) {
+        if (message.starts_with(label)) return type;
+    }
+    return DUCKDB_ERROR_INVALID;
+}
+
 Error cancelled_error() { return {"OPERATION_CANCELED", "The operation was cancelled."}; }
 
 // The engine's error types are too coarse to tell these apart, so some go by their text.

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <set>
+#include <thread>
 
 #include "engine/database.h"
 #include "engine/engine_error.h"
@@ -40,6 +41,22 @@ private:
     std::atomic<bool> cancelled_ = false;
 };
 
+/// False on an error. The engine's own wait spins, and so takes a core from the threads that parse for it.
+bool work_until_ready(duckdb_pending_result pending) {
+    constexpr int kTriesBeforeSleep = 200;
+    for (int idle_tries = 0;;) {
+        const duckdb_pending_state state = duckdb_pending_execute_task(pending);
+        if (state == DUCKDB_PENDING_RESULT_READY || state == DUCKDB_PENDING_ERROR) return state != DUCKDB_PENDING_ERROR;
+        if (state != DUCKDB_PENDING_NO_TASKS_AVAILABLE) {
+            idle_tries = 0;
+        } else if (idle_tries < kTriesBeforeSleep) {
+            ++idle_tries;
+        } else {
+            std::this_thread::sleep_for(std::chrono::microseconds(100));
+        }
+    }
+}
+
 /// One statement, from its start to its last row.
 class Execution : public Source {
 public:
@@ -67,7 +84,14 @@ public:
         }
         cancellation_.check();
         // Marked deprecated, but the C API has no other way to stream.
-        if (duckdb_execute_prepared_streaming(statement_, &result_) == DuckDBError) raise_result_error();
+        duckdb_pending_result started = nullptr;
+        const duckdb_state state = duckdb_pending_prepared_streaming(statement_, &started);
+        const Owned<duckdb_pending_result, duckdb_destroy_pending> pending(started);
+        if (state == DuckDBError || !work_until_ready(pending.get())) {
+            const char* message = duckdb_pending_error(pending.get());
+            raise(error_type_of(message), message);
+        }
+        if (duckdb_execute_pending(pending.get(), &result_) == DuckDBError) raise_result_error();
         check_types();
     }
 

@@ -79,6 +79,14 @@ std::string Conversion::value_sql(const std::string& sql, const FileColumn& stor
     const auto part_sql = [&](const std::string& part, size_t index) {
         return value_sql(part, stored.children[index], type.children()[index]);
     };
+    bool needs_only_casts = true;
+    for (size_t i = 0; i < type.children().size(); ++i) {
+        const Type& part = type.children()[i].type;
+        needs_only_casts &= !part.is_nested() && !part.is(TypeKind::Variant) &&
+                            part_sql(item, i) == fmt("CAST({} AS {})", item, type_sql(part));
+    }
+    // Far cheaper than a lambda, and nothing at all where the types are the same.
+    if (needs_only_casts) return fmt("CAST({} AS {})", sql, type_sql(type));
     if (type.is(TypeKind::Array)) return fmt("list_transform({}, lambda {}: {})", sql, item, part_sql(item, 0));
     return fmt("map_from_entries(list_transform(map_entries({}), lambda {}: row({}, {})))", sql, item,
                part_sql(fmt("struct_extract_at({}, 1)", item), 0), part_sql(fmt("struct_extract_at({}, 2)", item), 1));
