@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
+
 namespace lochan::analyzer {
 
 SelectList::SelectList(Analysis& analysis, const PlanPtr& input, const plan::Exprs& written)
@@ -49,6 +51,7 @@ void SelectList::add(const plan::Expr& written) {
 }
 
 void SelectList::add_value(std::string name, ExprPtr value, bool keeps_id, Span span) {
+    require_few_columns(items_.size() + 1, "The select list");
     const Attribute* source = nullptr;
     if (const auto* column = value->as<resolved::Column>()) {
         source = find_attribute(scope_.input->output, column->id);

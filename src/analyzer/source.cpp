@@ -4,6 +4,7 @@
 
 #include "analyzer/expressions.h"
 #include "analyzer/relations.h"
+#include "base/limits.h"
 #include "engine/query.h"
 #include "functions/cast.h"
 #include "functions/coercion.h"
@@ -84,6 +85,7 @@ PlanPtr analyze_node(Analysis& analysis, const plan::TableName& node) {
 
 PlanPtr analyze_node(Analysis& analysis, const plan::Values& node) {
     const size_t width = !node.names.empty() || node.rows.empty() ? node.names.size() : node.rows[0].size();
+    require_few_columns(width, "A row of VALUES");
     resolved::Values values;
     for (const plan::Exprs& row : node.rows) {
         if (row.size() != width) {

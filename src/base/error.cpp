@@ -7,9 +7,12 @@
 namespace lochan {
 namespace {
 
-size_t count_characters(std::string_view text) {
-    return std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
-}
+constexpr size_t kLongestShownLine = 1000;
+constexpr size_t kShownContext = 50;
+
+bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
+
+size_t count_characters(std::string_view text) { return text.size() - std::ranges::count_if(text, is_continuation); }
 
 }  // namespace
 
@@ -28,13 +31,21 @@ void Error::show_in(std::string_view source, uint32_t first_line) {
     if (shown_ || span_.empty() || span_.begin > source.size()) return;
     shown_ = true;
     const std::string_view before = source.substr(0, span_.begin);
-    const size_t line_begin = before.rfind('\n') + 1;
-    const size_t line_end = std::min(source.find('\n', span_.begin), source.size());
+    size_t line_begin = before.rfind('\n') + 1;
+    size_t line_end = std::min(source.find('\n', span_.begin), source.size());
     const size_t column = count_characters(before.substr(line_begin));
+    // Of a very long line, as programs write them, only the part around the spot is shown.
+    if (line_end - line_begin > kLongestShownLine) {
+        line_begin = std::max(line_begin, span_.begin - std::min<size_t>(span_.begin, kShownContext));
+        line_end = std::min(line_end, span_.begin + kShownContext);
+        while (line_begin < span_.begin && is_continuation(source[line_begin])) ++line_begin;
+        while (line_end < source.size() && is_continuation(source[line_end])) ++line_end;
+    }
     const size_t width =
         count_characters(source.substr(span_.begin, std::min<size_t>(span_.end, line_end) - span_.begin));
     text_ += fmt("\nAt line {}, column {}:\n  {}\n  {}{}", first_line + std::ranges::count(before, '\n'), column + 1,
-                 replace_all(source.substr(line_begin, line_end - line_begin), "\t", " "), std::string(column, ' '),
+                 replace_all(source.substr(line_begin, line_end - line_begin), "\t", " "),
+                 std::string(count_characters(before.substr(line_begin)), ' '),
                  std::string(std::max<size_t>(width, 1), '^'));
 }
 

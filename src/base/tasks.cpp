@@ -10,6 +10,8 @@
 #include <mutex>
 #include <thread>
 
+#include "base/memory.h"
+
 namespace lochan {
 namespace {
 
@@ -73,7 +75,9 @@ struct Loop {
 unsigned core_count() {
     static const unsigned count = [] {
         cpu_set_t cores;
-        return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<unsigned>(CPU_COUNT(&cores)) : 1U;
+        const int allowed = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+        // Each thread holds its own blocks and row groups, so a small memory limit allows few.
+        return static_cast<unsigned>(std::min<uint64_t>(allowed, memory_limit() / kMemoryPerThread));
     }();
     return count;
 }

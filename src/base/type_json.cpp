@@ -101,7 +101,13 @@ std::string type_to_json(const Type& type) { return to_json(type).dump(); }
 
 Type type_from_json(std::string_view json) {
     try {
-        return from_json(Json::parse(json));
+        const auto limit_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+            // A struct takes three levels.
+            constexpr int kDeepest = 3 * 256 + 3;
+            if (depth > kDeepest) fail("INVALID_JSON_DATA_TYPE", "A data type nests more than 256 levels deep.");
+            return true;
+        };
+        return from_json(Json::parse(json, limit_depth));
     } catch (const Json::exception& error) {
         fail("INVALID_JSON_DATA_TYPE", "This is not the JSON form of a data type: {}", error.what());
     }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/error.h"
+#include "base/limits.h"
 
 namespace lochan {
 namespace {
@@ -97,7 +97,10 @@ Type Type::map(Type key, Type value, bool value_contains_null) {
     return nested(TypeKind::Map, {{"key", std::move(key), false}, {"value", std::move(value), value_contains_null}});
 }
 
-Type Type::structure(Schema fields) { return nested(TypeKind::Struct, std::move(fields)); }
+Type Type::structure(Schema fields) {
+    require_few_columns(fields.size(), "A table or struct");
+    return nested(TypeKind::Struct, std::move(fields));
+}
 
 Type Type::nested(TypeKind kind, Schema children) {
     Type type(kind);

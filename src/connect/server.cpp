@@ -9,7 +9,7 @@
 #include <grpcpp/support/method_handler.h>
 #include <grpcpp/support/sync_stream.h>
 
-#include "base/error.h"
+#include "base/limits.h"
 
 namespace lochan::connect {
 namespace {
@@ -98,7 +98,7 @@ Server::Server(int port, std::string token, std::vector<Method> methods)
     builder.AddListeningPort(fmt("127.0.0.1:{}", port), grpc::InsecureServerCredentials(), &state_->port);
     // Otherwise a second server could take the same port, and half of the calls.
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-    builder.SetMaxReceiveMessageSize(-1);
+    builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
     // Keeps idle threads, rather than start one for each call.
     builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 4);
     builder.RegisterService(&state_->service);

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/tasks.h"
 #include "engine/logical_type.h"
 #include "engine/query.h"
@@ -26,13 +27,11 @@ void remove_spill_folder() {
 }
 
 Properties settings() {
-    Properties settings = {
+    return {
         {"autoinstall_known_extensions", "false"}, {"autoload_known_extensions", "false"},
         {"disable_database_invalidation", "true"}, {"temp_directory", spill_folder()},
-        {"threads", std::to_string(core_count())},
+        {"threads", std::to_string(core_count())}, {"memory_limit", fmt("{}B", engine_budget())},
     };
-    if (const char* limit = std::getenv("LOCHAN_MEMORY_LIMIT")) settings["memory_limit"] = limit;
-    return settings;
 }
 
 class Database {
@@ -42,9 +41,8 @@ public:
         duckdb_create_config(&created);
         const Owned<duckdb_config, duckdb_destroy_config> config(created);
         for (const auto& [key, value] : settings()) {
-            if (duckdb_set_config(config.get(), key.c_str(), value.c_str()) == DuckDBError) {
-                fail("INVALID_CONF_VALUE", "'{}' is not a valid {}. Write a size such as 4GB.", value, key);
-            }
+            ensure(duckdb_set_config(config.get(), key.c_str(), value.c_str()) == DuckDBSuccess,
+                   "the engine accepts its configuration");
         }
         char* error = nullptr;
         if (duckdb_open_ext(nullptr, &handle_, config.get(), &error) == DuckDBError) {

@@ -43,7 +43,7 @@ Error translate_error(duckdb_error_type type, std::string_view message) {
     }
     if (type == DUCKDB_ERROR_INTERRUPT) return cancelled_error();
     if (type == DUCKDB_ERROR_OUT_OF_MEMORY) {
-        return {"UNABLE_TO_ACQUIRE_MEMORY", fmt("Out of memory: {}. Raise LOCHAN_MEMORY_LIMIT, or free disk space in "
+        return {"UNABLE_TO_ACQUIRE_MEMORY", fmt("Out of memory: {}. Raise --memory-limit, or free disk space in "
                                                 "TMPDIR.",
                                                 text.substr(0, text.find('\n')))};
     }

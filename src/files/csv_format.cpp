@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "csv/reader.h"
 #include "csv/spark_inference.h"
 #include "files/text_format.h"
@@ -108,6 +109,7 @@ private:
         Opened opened{records::Input(*storage_, path, options_.encoding), options_.dialect};
         std::vector<csv::OwnedRecord> first = csv::peek_records(opened.input, opened.dialect, 1);
         if (first.empty()) return opened;
+        require_few_columns(first[0].fields.size(), "The first record of " + path);
         opened.first = std::move(first[0]);
         opened.dialect.crlf_in_quotes_is_lf =
             !opened.dialect.is_standard() && opened.input.peek(opened.first->end_offset).ends_with("\r\n");

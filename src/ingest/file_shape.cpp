@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "csv/scanner.h"
 #include "ingest/dates.h"
 #include "ingest/numbers.h"
@@ -268,6 +269,7 @@ FileShape find_shape(records::Input& input, const FileFlags& flags, const Schema
     std::vector<csv::OwnedRecord> records = sample(text, shape.dialect);
     shape.line = skipped + 1;
     if (records.empty()) return shape;
+    require_few_columns(std::max(records[0].fields.size(), usual_width(records).first), "It");
     for (csv::OwnedRecord& record : records) record.line += skipped;
 
     const size_t first = find_first_record(records, flags, known);

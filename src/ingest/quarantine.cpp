@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/memory.h"
 #include "session/session.h"
 #include "table/table.h"
 
@@ -55,13 +56,12 @@ void Quarantine::find_earlier_records() {
 }
 
 void Quarantine::add(csv::BadRecord record) {
-    constexpr size_t kMostBufferedBytes = size_t{64} << 20;
     const auto line = static_cast<int64_t>(record.line);
     if (earlier_.contains({line, std::hash<std::string>()(record.raw)})) return;
     loads_with_records_[path_] = load_;
     buffered_bytes_ += 4 * sizeof(Value) + path_.size() + record.raw.size() + record.reason.size();
     rows_.push_back({path_, line, std::move(record.raw), std::move(record.reason)});
-    if (buffered_bytes_ > kMostBufferedBytes) flush();
+    if (buffered_bytes_ > std::min(uint64_t{64} << 20, buffer_budget() / 4)) flush();
 }
 
 void Quarantine::flush() {

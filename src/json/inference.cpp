@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
 #include "functions/coercion.h"
 #include "functions/parse_text.h"
 
@@ -99,6 +100,7 @@ void Shape::widen(const Type& scalar) {
 Shape& Shape::child(std::string_view name) {
     auto found = children_.find(name);
     if (found == children_.end()) found = children_.emplace(name, std::make_unique<Shape>()).first;
+    require_few_columns(children_.size(), "The schema inferred from JSON");
     return *found->second;
 }
 

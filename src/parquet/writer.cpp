@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/tasks.h"
 #include "parquet/compression.h"
 #include "parquet/file_builder.h"
@@ -17,11 +18,14 @@ using engine::Vector;
 
 /// The engine's own size, and its unit of parallel reading.
 constexpr uint64_t kRowGroupRows = 122'880;
-constexpr uint64_t kRowGroupBytes = uint64_t{96} << 20;
-/// Rows waiting in all partitions. Past this, each writes the little that it has.
-constexpr uint64_t kMaxWaitingBytes = uint64_t{384} << 20;
 /// Each file that is written to holds a descriptor.
 constexpr size_t kMaxOpenFiles = 200;
+
+/// One group is being filled while each core encodes another, and encoding takes as much again.
+uint64_t row_group_bytes() { return std::min(uint64_t{96} << 20, buffer_budget() / 2 / (core_count() + 2)); }
+
+/// Rows waiting in all partitions. Past this, each writes the little that it has.
+uint64_t max_waiting_bytes() { return std::min(uint64_t{384} << 20, buffer_budget() / 2); }
 
 /// Roughly the memory that the first `rows` values take.
 uint64_t bytes_of(const Vector& vector, size_t rows) {
@@ -114,7 +118,7 @@ public:
         // A chunk stays in memory until the last of its partitions is written.
         held_.emplace_back(chunk, bytes);
         held_bytes_ += bytes;
-        if (held_bytes_ > kMaxWaitingBytes) release_memory();
+        if (held_bytes_ > max_waiting_bytes()) release_memory();
     }
 
     std::vector<WrittenFile> finish() {
@@ -174,14 +178,14 @@ private:
         partition.waiting_rows += slice.size();
         partition.waiting_bytes += slice.size() * row_bytes;
         partition.waiting.push_back(std::move(slice));
-        if (partition.waiting_rows == group_rows || partition.waiting_bytes >= kRowGroupBytes) flush(partition);
+        if (partition.waiting_rows == group_rows || partition.waiting_bytes >= row_group_bytes()) flush(partition);
     }
 
     void release_memory() {
         std::erase_if(held_, [](const auto& entry) { return entry.first.expired(); });
         held_bytes_ = 0;
         for (const auto& [chunk, bytes] : held_) held_bytes_ += bytes;
-        if (held_bytes_ < kMaxWaitingBytes * 3 / 4) return;
+        if (held_bytes_ < max_waiting_bytes() * 3 / 4) return;
         for (Partition& partition : partitions_) flush(partition);
         held_.clear();
         held_bytes_ = 0;

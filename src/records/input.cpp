@@ -1,11 +1,14 @@
 #include "records/input.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <mutex>
 #include <vector>
 
 #include "base/error.h"
+#include "base/limits.h"
+#include "base/memory.h"
 
 namespace lochan::records {
 namespace {
@@ -85,9 +88,9 @@ void Input::skip(size_t length) {
 }
 
 std::optional<Block> Input::next_block(std::string_view line_end) {
-    constexpr size_t kLongestLine = size_t{1} << 30;
+    const uint64_t longest_line = std::bit_floor(std::min(kMaxLineBytes, buffer_budget()));
     if (ended_) return std::nullopt;
-    for (size_t capacity = block_bytes_; capacity <= kLongestLine; capacity *= 2) {
+    for (size_t capacity = block_bytes_; capacity <= longest_line; capacity *= 2) {
         const auto buffer = BufferPool::take(capacity);
         const size_t from_peeked = peeked_.copy(buffer.get(), capacity);
         const size_t size = from_peeked + bytes_->read(buffer.get() + from_peeked, capacity - from_peeked);
@@ -101,7 +104,8 @@ std::optional<Block> Input::next_block(std::string_view line_end) {
         if (observer) observer(text.substr(0, taken));
         return Block{buffer, text.substr(0, taken), ended_};
     }
-    fail("FAILED_READ_FILE.NO_HINT", "A line is longer than 1 GB. Check that the file is text, and its line ends.");
+    fail("FAILED_READ_FILE.NO_HINT", "A line is longer than {} MiB. Check that the file is text, and its line ends{}.",
+         longest_line >> 20U, longest_line < kMaxLineBytes ? ", or raise --memory-limit" : "");
 }
 
 Block Input::rest() {

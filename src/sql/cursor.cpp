@@ -39,7 +39,6 @@ std::string show_phrase(std::string_view phrase) {
 
 Cursor::Cursor(std::string_view text, const ParseOptions& options)
     : text_(text), options_(options), keep_backslashes_(enabled("spark.sql.parser.escapedStringLiterals")) {
-    if (text.size() > std::numeric_limits<uint32_t>::max()) refuse("a statement of more than 4 GB");
     if (!is_valid_utf8(text)) fail("PARSE_SYNTAX_ERROR", "The statement is not valid UTF-8. Save it in that encoding.");
     tokens_ = tokenize(text);
     if (enabled("spark.sql.ansi.doubleQuotedIdentifiers") &&

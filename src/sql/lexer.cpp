@@ -4,6 +4,8 @@
 #include <charconv>
 #include <optional>
 
+#include "base/limits.h"
+
 namespace lochan::sql {
 namespace {
 
@@ -206,7 +208,13 @@ void Lexer::scan_symbol() {
     ++position_;
 }
 
+[[noreturn]] static void fail_too_long(std::string_view limit) {
+    fail("FAILED_TO_PARSE_TOO_COMPLEX", "The statement is longer than {}. Split it, or load its values from a file.",
+         limit);
+}
+
 std::vector<Token> tokenize(std::string_view text) {
+    if (text.size() > kMaxStatementBytes) fail_too_long(fmt("{} MiB", kMaxStatementBytes >> 20U));
     std::vector<Token> tokens;
     std::vector<size_t> open;
     const auto close_bracket = [&] {
@@ -215,6 +223,7 @@ std::vector<Token> tokenize(std::string_view text) {
     };
     Lexer lexer(text);
     do {
+        if (tokens.size() > kMaxStatementTokens) fail_too_long(fmt("{} words and symbols", kMaxStatementTokens));
         tokens.push_back(lexer.next());
         if (tokens.back().key == "(") open.push_back(tokens.size() - 1);
         if (tokens.back().key == ")" && !open.empty()) close_bracket();

@@ -4,6 +4,7 @@
 #include <array>
 #include <set>
 
+#include "base/limits.h"
 #include "base/type_json.h"
 #include "functions/cast.h"
 #include "plan/build.h"
@@ -99,6 +100,7 @@ void check_constraint(Execution& execution, const Schema& schema, const std::str
 }  // namespace
 
 void require_distinct_names(const Schema& schema) {
+    require_few_columns(schema.size(), "The table");
     std::set<std::string_view, LessIgnoreCase> seen;
     for (const Field& field : schema) {
         if (!seen.insert(field.name).second) {
