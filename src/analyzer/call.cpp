@@ -56,8 +56,13 @@ ExprPtr resolve_struct(Analysis& analysis, const plan::Call& call, const Scope& 
 }
 
 ExprPtr resolve_input_file_name(Analysis& analysis, const Scope& scope) {
-    const plan::ColumnName path{.parts = {"_metadata", "file_path"}, .is_metadata = true};
-    const ExprPtr found = find_in_scope(analysis, path, {.input = scope.input, .sees_dropped_columns = true});
+    const auto find = [&](Name column) {
+        return find_in_scope(analysis, {.parts = std::move(column), .is_metadata = true},
+                             {.input = scope.input, .sees_dropped_columns = true});
+    };
+    ExprPtr found = find({"_metadata", "file_path"});
+    // Iceberg's name for it.
+    if (!found) found = find({"_file"});
     return shown_as(found ? found : resolved::constant("", TypeKind::String), "input_file_name()");
 }
 

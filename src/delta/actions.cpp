@@ -4,6 +4,8 @@
 
 #include <chrono>
 
+#include "table/damage.h"
+
 namespace lochan::delta {
 namespace {
 
@@ -116,7 +118,8 @@ CommitInfo parse_info(object json) {
                       .is_blind_append = loose_member<bool>(json, "isBlindAppend"),
                       .user_metadata = text("userMetadata"),
                       .engine = text("engineInfo")},
-            .in_commit_timestamp = loose_member<int64_t>(json, "inCommitTimestamp")};
+            .in_commit_timestamp = loose_member<int64_t>(json, "inCommitTimestamp"),
+            .tags = text_map(json, "tags")};
 }
 
 void parse_action(std::string_view kind, object json, Actions& actions) {
@@ -159,9 +162,8 @@ Actions parse_actions(std::string_view text, const std::string& path) {
                 if (body.is_object()) parse_action(kind, body.get_object().value(), actions);
             }
         } catch (const simdjson::simdjson_error& error) {
-            fail("DELTA_LOG_FILE_MALFORMED",
-                 "Line {} of {} is not a valid Delta action ({}). Restore the file from a backup.", line_number, path,
-                 error.what());
+            fail("DELTA_LOG_FILE_MALFORMED", "Line {} of {} is not a valid Delta action ({}). {}", line_number, path,
+                 error.what(), table::kSeeCheck);
         }
     }
     return actions;

@@ -204,9 +204,16 @@ std::vector<std::string> read_parts(const Site& site, std::span<const std::strin
 
 }  // namespace
 
-void replay_checkpoint(const Site& site, std::span<const std::string> parts, Replay& replay) {
-    const Consume apply = [&](Actions actions) { replay.apply(std::move(actions)); };
+void replay_checkpoint(const Site& site, int64_t version, std::span<const std::string> parts, Replay& replay) {
+    uint64_t files = 0;
+    uint64_t bytes = 0;
+    const Consume apply = [&](Actions actions) {
+        files += actions.adds.size();
+        for (const FileAction& file : actions.adds) bytes += static_cast<uint64_t>(file.size);
+        replay.apply(std::move(actions));
+    };
     read_parts(site, read_parts(site, parts, kActionColumns, apply), kActionColumns, apply);
+    verify_checksum(site, version, files, bytes);
 }
 
 std::vector<std::string> checkpoint_sidecars(const Site& site, std::span<const std::string> parts) {

@@ -183,7 +183,7 @@ void write_checkpoint(const Site& site, const Snapshot& snapshot) {
     CheckpointRows rows(snapshot);
     const std::string bytes = parquet::encode(rows, rows.schema());
     if (!site.storage().create_if_absent(log_file_path(site, snapshot.version(), "checkpoint.parquet"), bytes)) return;
-    site.storage().replace(site.log_folder() + "/_last_checkpoint",
+    site.storage().replace(checkpoint_hint_path(site),
                            fmt("{{\"version\":{},\"size\":{},\"sizeInBytes\":{},\"numOfAddFiles\":{}}}\n",
                                snapshot.version(), rows.size(), bytes.size(), snapshot.state().files.size()));
     write_checksum(site, snapshot);

@@ -3,6 +3,7 @@
 #include "delta/action_rows.h"
 #include "delta/checkpoint.h"
 #include "delta/json_text.h"
+#include "table/damage.h"
 
 namespace lochan::delta {
 namespace {
@@ -15,18 +16,21 @@ uint64_t total_size(const State& state) {
 
 }  // namespace
 
-void verify_checksum(const Site& site, const State& state) {
-    const std::string path = log_file_path(site, state.version, "crc");
+void verify_checksum(const Site& site, int64_t version, uint64_t files, uint64_t bytes) {
+    const std::string path = log_file_path(site, version, "crc");
+    if (!site.storage().stat(path)) return;
     const auto json = nlohmann::json::parse(site.storage().read_all(path), nullptr, false);
     // The file is optional, so one that cannot be read proves nothing.
     if (!json.contains("numFiles") || !json.contains("tableSizeBytes")) return;
-    if (json["numFiles"] == state.files.size() && json["tableSizeBytes"] == total_size(state)) return;
+    if (!json["numFiles"].is_number() || !json["tableSizeBytes"].is_number()) return;
+    if (json["numFiles"] == files && json["tableSizeBytes"] == bytes) return;
     fail("DELTA_TXN_LOG_FAILED_INTEGRITY",
-         "The log gives version {} of the table {} files of {} bytes, but {} records {} files of {} bytes. Restore the "
-         "log "
-         "from a backup, or, if it was edited on purpose, remove that file.",
-         state.version, state.files.size(), total_size(state), path, json["numFiles"].dump(),
-         json["tableSizeBytes"].dump());
+         "The log gives version {} of the table {} files of {} bytes, but {} records {} files of {} bytes. {}", version,
+         files, bytes, path, json["numFiles"].dump(), json["tableSizeBytes"].dump(), table::kSeeCheck);
+}
+
+void verify_checksum(const Site& site, const State& state) {
+    verify_checksum(site, state.version, state.files.size(), total_size(state));
 }
 
 void write_checksum(const Site& site, const Snapshot& snapshot) {

@@ -2,13 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
-#include "delta/action_rows.h"
 #include "delta/checkpoint.h"
 #include "delta/data_writer.h"
 #include "delta/features.h"
 #include "delta/history.h"
 #include "delta/paths.h"
 #include "delta/properties.h"
+#include "delta/seal.h"
 #include "delta/statistics.h"
 
 namespace lochan::delta {
@@ -109,7 +109,8 @@ Actions complete(const Site& site, const Proposal& proposal, const table::Operat
 std::optional<Error> conflict_since(const Site& site, const Proposal& proposal, int64_t checked,
                                     const SnapshotPtr& latest) {
     if (!proposal.base) {
-        if (!latest) return std::nullopt;
+        // The other writer may have made an Iceberg table.
+        if (!latest && !site.storage().stat(site.location + "/metadata/v1.metadata.json")) return std::nullopt;
         return Error("DELTA_PROTOCOL_CHANGED", fmt("Another writer created a table at {} first.", site.location));
     }
     if (!latest || latest->table_id() != proposal.base->table_id() || latest->version() < checked) {
@@ -162,7 +163,7 @@ CommitResult commit(Log& log, const Proposal& proposal, const table::Operation& 
         checked = previous ? previous->version() : -1;
 
         Actions actions = complete(site, proposal, operation, previous);
-        const std::string text = to_json_lines(actions);
+        const std::string text = to_sealed_lines(actions);
         if (!is_valid_utf8(text)) refuse("a table property, comment or name that is not valid UTF-8");
         try {
             if (!publish(site.storage(), commit_path(site, checked + 1), text)) continue;

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "delta/paths.h"
+#include "table/damage.h"
 
 namespace lochan::delta {
 namespace {
@@ -79,8 +80,8 @@ RowSet read_vector(const Site& site, const std::optional<DeletionVector>& vector
     auto rows =
         path ? read_stored(site.storage(), *path, *vector) : RowSet::deserialize(z85_decode(vector->path_or_bytes));
     if (!rows || rows->size() != static_cast<uint64_t>(vector->cardinality)) {
-        fail("DELTA_DELETION_VECTOR_CHECKSUM_MISMATCH", "A deletion vector in {} is damaged. Restore it from a backup.",
-             path.value_or(site.log_folder()));
+        fail("DELTA_DELETION_VECTOR_CHECKSUM_MISMATCH", "A deletion vector in {} is damaged. {}",
+             path.value_or(site.log_folder()), table::kSeeCheck);
     }
     return std::move(*rows);
 }

@@ -99,7 +99,7 @@ public:
 
     bool is_table(const std::string& location) override {
         const Site site{location, context_};
-        return site.storage().stat(commit_path(site, 0)) || list_log(site).latest_version() >= 0;
+        return site.storage().stat(commit_path(site, 0)) || !list_log(site).files.empty();
     }
 
     table::TablePtr open(const std::string& location) override { return table_at(location); }

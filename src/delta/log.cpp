@@ -4,6 +4,8 @@
 
 #include "delta/checkpoint.h"
 #include "delta/history.h"
+#include "delta/properties.h"
+#include "table/damage.h"
 
 namespace lochan::delta {
 namespace {
@@ -28,6 +30,12 @@ std::optional<int64_t> replay_compacted(const Site& site, Replay& replay, const 
     return std::nullopt;
 }
 
+LogListing list_whole_log(const Site& site) {
+    LogListing listing = list_log(site);
+    require_whole_tail(site, listing);
+    return listing;
+}
+
 }  // namespace
 
 SnapshotPtr Log::find_latest() {
@@ -36,13 +44,17 @@ SnapshotPtr Log::find_latest() {
     latest_ = nullptr;
     if (const auto tail = probe_log_tail(*site_)) {
         try {
-            return load_latest(*tail);
+            SnapshotPtr found = load_latest(*tail);
+            // With checkpoints further apart, a gap in the log can be wider than the probe looks.
+            if (lookup_int(found->metadata().properties, property::kCheckpointInterval, 0) <= kGapSearch ||
+                list_log(*site_).latest_version() == found->version())
+                return found;
         } catch (const Error&) {
             // The whole log may hold an earlier checkpoint to start from.
-            return load_latest(list_log(*site_));
+            return load_latest(list_whole_log(*site_));
         }
     }
-    return load_latest(list_log(*site_));
+    return load_latest(list_whole_log(*site_));
 }
 
 SnapshotPtr Log::load_latest(const LogListing& listing) {
@@ -124,7 +136,7 @@ State Log::rebuild(const LogListing& listing, int64_t version) const {
         const bool from_start = checkpoint == listing.checkpoints.rend();
         try {
             Replay replay(*site_, empty);
-            if (!from_start) replay_checkpoint(*site_, checkpoint->second, replay);
+            if (!from_start) replay_checkpoint(*site_, checkpoint->first, checkpoint->second, replay);
             return replay_commits(replay, listing, from_start ? 0 : checkpoint->first + 1, version);
         } catch (const Error& error) {
             if (!first_error) first_error = error;
@@ -143,10 +155,9 @@ State Log::replay_commits(Replay& replay, const LogListing& listing, int64_t fir
         // A listing may miss a file that appears while it runs.
         if (!listing.commits.contains(version) && !site_->storage().stat(path)) {
             fail(version == 0 ? "DELTA_TRUNCATED_TRANSACTION_LOG" : "DELTA_VERSIONS_NOT_CONTIGUOUS",
-                 "Version {} of the table cannot be rebuilt, because {} is missing. Restore that file from a backup.",
-                 last, path);
+                 "Version {} of the table cannot be rebuilt, because {} is missing. {}", last, path, table::kSeeCheck);
         }
-        replay.apply(parse_actions(site_->storage().read_all(path), path));
+        replay.apply(read_commit(*site_, version));
     }
     return replay.finish(last);
 }

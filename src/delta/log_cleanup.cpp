@@ -45,7 +45,7 @@ void clean_up_log(const Site& site, const Snapshot& snapshot) {
     // The commits go only if the checkpoint that stands in for them can be read.
     const State empty;
     Replay replay(site, empty);
-    replay_checkpoint(site, parts, replay);
+    replay_checkpoint(site, first_kept, parts, replay);
     replay.finish(first_kept);
 
     for (const auto& [version, path] : listing.files) {

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <ranges>
 
-#include "delta/action_rows.h"
 #include "delta/checkpoint.h"
 #include "delta/paths.h"
+#include "delta/seal.h"
 
 namespace lochan::delta {
 
@@ -12,7 +12,12 @@ std::optional<Actions> read_compacted(const Site& site, const std::string& path)
     for (const char* single : {"{\"metaData\":", "{\"protocol\":"}) {
         if (text.find(single) != text.rfind(single)) return std::nullopt;
     }
-    Actions actions = parse_actions(text, path);
+    Actions actions;
+    try {
+        actions = parse_log_file(text, path);
+    } catch (const Error&) {
+        return std::nullopt;
+    }
     std::vector<std::string> subjects;
     for (const auto* files : {&actions.adds, &actions.removes}) {
         for (const FileAction& file : *files)
@@ -52,7 +57,7 @@ void compact_log(const Site& site, int64_t first, int64_t last) {
     }
     std::ranges::reverse(merged.adds);
     site.storage().create_if_absent(log_file_path(site, first, fmt("{:020}.compacted.json", last)),
-                                    to_json_lines(merged));
+                                    to_sealed_lines(merged));
 }
 
 }  // namespace lochan::delta

@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "delta/paths.h"
+#include "delta/seal.h"
+#include "table/damage.h"
 
 namespace lochan::delta {
 namespace {
@@ -25,7 +27,7 @@ std::string commit_path(const Site& site, int64_t version) { return log_file_pat
 
 Actions read_commit(const Site& site, int64_t version) {
     const std::string path = commit_path(site, version);
-    return parse_actions(site.storage().read_all(path), path);
+    return parse_log_file(site.storage().read_all(path), path);
 }
 
 int64_t LogListing::latest_version() const {
@@ -41,16 +43,40 @@ int64_t LogListing::earliest_version() const {
     return checkpoint == checkpoints.end() ? latest_version() : checkpoint->first;
 }
 
+std::string checkpoint_hint_path(const Site& site) { return site.log_folder() + "/_last_checkpoint"; }
+
+std::optional<int64_t> hinted_checkpoint(const Site& site) {
+    constexpr uint64_t kLargestVersion = uint64_t{1} << 62U;
+    const std::string path = checkpoint_hint_path(site);
+    if (!site.storage().stat(path)) return std::nullopt;
+    const auto hint = nlohmann::json::parse(site.storage().read_all(path), nullptr, false);
+    if (!hint.contains("version") || !hint["version"].is_number_unsigned() || hint["version"] > kLargestVersion)
+        return std::nullopt;
+    return hint["version"].get<int64_t>();
+}
+
+void require_whole_tail(const Site& site, const LogListing& listing) {
+    const auto require = [&](int64_t version, const std::string& witness) {
+        // The commit may have been made since the listing.
+        if (version <= listing.latest_version() || site.storage().stat(commit_path(site, version))) return;
+        fail("DELTA_VERSIONS_NOT_CONTIGUOUS",
+             "The end of the log is lost: {} tells of version {}, but {} is missing. {}", witness, version,
+             commit_path(site, version), table::kSeeCheck);
+    };
+    if (!listing.checksums.empty()) {
+        const int64_t version = *listing.checksums.rbegin();
+        require(version, log_file_path(site, version, "crc"));
+    }
+    if (const auto version = hinted_checkpoint(site)) require(*version, checkpoint_hint_path(site));
+}
+
 std::optional<LogListing> probe_log_tail(const Site& site) {
     // Past this many commits a listing pays, since it finds log compaction files and newer checkpoints.
     constexpr int64_t kLongestTail = 100;
-    constexpr int64_t kGapSearch = 10;
     storage::Storage& storage = site.storage();
-    const std::string hint_path = site.log_folder() + "/_last_checkpoint";
-    if (!storage.stat(hint_path)) return std::nullopt;
-    const auto hint = nlohmann::json::parse(storage.read_all(hint_path), nullptr, false);
-    if (!hint.contains("version") || !hint["version"].is_number_unsigned()) return std::nullopt;
-    const int64_t first = hint["version"];
+    const auto hinted = hinted_checkpoint(site);
+    if (!hinted) return std::nullopt;
+    const int64_t first = *hinted;
     const std::string checkpoint = log_file_path(site, first, "checkpoint.parquet");
     if (!storage.stat(checkpoint)) return std::nullopt;
 
@@ -65,6 +91,7 @@ std::optional<LogListing> probe_log_tail(const Site& site) {
     for (int64_t version = next + 1; version <= next + kGapSearch; ++version) {
         if (storage.stat(commit_path(site, version))) return std::nullopt;
     }
+    if (storage.stat(log_file_path(site, next, "crc"))) return std::nullopt;
     if (storage.stat(log_file_path(site, next - 1, "crc"))) tail.checksums.insert(next - 1);
     return tail;
 }

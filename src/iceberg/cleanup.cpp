@@ -80,22 +80,31 @@ FilesByRole reachable_files(Site& site, const TableMetadata& table) {
     FilesByRole files;
     Manifests manifests;
     for (const RecordPtr& record : table.snapshots) {
-        if (!record->manifest_list.empty()) files[storage_path(record->manifest_list)] = FileRole::ManifestList;
+        if (!record->manifest_list.empty()) files[site.locate(record->manifest_list)] = FileRole::ManifestList;
         for (Manifest& manifest : site.manifests(record)) {
-            if (files.emplace(storage_path(manifest.path), FileRole::Manifest).second)
+            if (files.emplace(site.locate(manifest.path), FileRole::Manifest).second)
                 manifests.push_back(std::move(manifest));
         }
     }
     for (const EntryPtr& entry : site.live_entries(manifests, table.shapes))
-        files[storage_path(entry->path)] = static_cast<FileRole>(entry->content);
+        files[entry->stored_at()] = static_cast<FileRole>(entry->content);
     blame_file(table.file, [&] {
         for (const char* key : kStatisticsKeys) {
             for (const auto& file : nlohmann::json::parse(lookup(table.carried, key).value_or("[]"))) {
-                files[storage_path(file.at("statistics-path").get<std::string>())] = FileRole::Statistics;
+                files[site.locate(file.at("statistics-path").get<std::string>())] = FileRole::Statistics;
             }
         }
     });
     return files;
+}
+
+/// A damaged snapshot can still expire. Its files are then orphans.
+bool is_readable(Site& site, const TableMetadata& table, const RecordPtr& record) try {
+    for (const Manifest& manifest : site.manifests(record)) site.entries(manifest, table.shapes);
+    return true;
+} catch (const Error& error) {
+    if (error.error_class() != "PATH_NOT_FOUND" && error.error_class() != "ICEBERG_FILE_MALFORMED") throw;
+    return false;
 }
 
 bool is_inside(const std::string& path, const std::string& folder) {
@@ -125,6 +134,9 @@ FilesByRole expire_snapshots(Site& site, const Expiry& expiry) {
             drop_old_snapshots(next, expiry);
         });
     }
+    std::erase_if(before.snapshots, [&](const RecordPtr& record) {
+        return after.find_snapshot(record->id) || !is_readable(site, before, record);
+    });
     FilesByRole unneeded = reachable_files(site, before);
     // By the last part alone, so that a file which is recorded under two spellings of its path stays.
     std::set<std::string, std::less<>> needed;

@@ -4,6 +4,7 @@
 #include "functions/parse_text.h"
 #include "iceberg/metadata_json.h"
 #include "iceberg/store.h"
+#include "table/damage.h"
 
 namespace lochan::iceberg {
 namespace {
@@ -82,6 +83,8 @@ public:
         // The next name is free again once old files are cleaned away, and taken by a gzipped file under another.
         if (base ? !storage_->stat(base->file) || find_numbered(number) : has_metadata(*storage_, location_))
             return nullptr;
+        // Another writer may have made a Delta table here.
+        if (!base && !storage_->list(location_ + "/_delta_log").empty()) return nullptr;
         next.file = numbered_path(number, kMetadataSuffix);
         const std::vector<std::string> forgotten = base ? extend_log(*base, next) : std::vector<std::string>();
         std::string bytes = to_json_text(next);
@@ -105,11 +108,12 @@ private:
         return std::nullopt;
     }
 
-    /// The last of the unbroken run of versions that starts at `number`.
+    /// The last of the versions from `number` on; nothing if that one is missing.
     std::optional<std::string> follow_from(int64_t number) const {
         std::optional<std::string> last;
         while (auto path = find_numbered(number++)) last = std::move(path);
-        return last;
+        // A missing version must not pass for the end.
+        return last && storage_->stat(numbered_path(number, kMetadataSuffix)) ? newest_listed() : last;
     }
 
     std::optional<std::string> find_current() const {
@@ -120,7 +124,16 @@ private:
         const std::string hint(trim(read_if_present(*storage_, hint_path(location_)).value_or("")));
         if (const auto number = functions::parse_integer(hint)) {
             if (auto path = follow_from(*number)) return path;
-        } else if (!hint.empty() && hint.find_first_of(std::string_view("/\0", 2)) == std::string::npos) {
+            auto newest = newest_listed();
+            const auto version = newest ? version_of(*newest) : std::nullopt;
+            // The hint is written after the commit, so it is never ahead.
+            if (version && version->is_hadoop && version->number < *number) {
+                fail("ICEBERG_METADATA_MISSING", "The latest metadata is lost: {} names {}, which is missing. {}",
+                     hint_path(location_), numbered_path(*number, kMetadataSuffix), table::kSeeCheck);
+            }
+            return newest;
+        }
+        if (!hint.empty() && hint.find_first_of(std::string_view("/\0", 2)) == std::string::npos) {
             std::string path = fmt("{}/metadata/{}{}", location_, hint, is_metadata_file(hint) ? "" : kMetadataSuffix);
             if (storage_->stat(path)) return path;
         }

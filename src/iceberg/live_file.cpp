@@ -3,12 +3,11 @@
 #include <set>
 
 #include "base/error.h"
-#include "iceberg/store.h"
 
 namespace lochan::iceberg {
 
 LiveFile::LiveFile(EntryPtr data, Entries its_deletes) : entry(std::move(data)), deletes(std::move(its_deletes)) {
-    path = storage_path(entry->path);
+    path = entry->stored_at();
     size = static_cast<uint64_t>(entry->size);
     // Early importers recorded -1.
     if (entry->rows >= 0) rows = static_cast<uint64_t>(entry->rows);

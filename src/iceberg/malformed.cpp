@@ -4,11 +4,12 @@
 
 #include "base/error.h"
 #include "iceberg/avro/schema.h"
+#include "table/damage.h"
 
 namespace lochan::iceberg {
 
 void fail_malformed(const std::string& path, std::string_view reason) {
-    fail("ICEBERG_FILE_MALFORMED", "The file {} is damaged: {}. Restore it from a backup.", path, repair_utf8(reason));
+    fail("ICEBERG_FILE_MALFORMED", "The file {} is damaged: {}. {}", path, repair_utf8(reason), table::kSeeCheck);
 }
 
 void blame_file(const std::string& path, const std::function<void()>& decode) {

@@ -2,7 +2,11 @@
 
 #include <algorithm>
 
+#include "iceberg/store.h"
+
 namespace lochan::iceberg {
+
+std::string Entry::stored_at() const { return moved_to.empty() ? storage_path(path) : moved_to; }
 
 const ColumnMetrics* Entry::find_metrics(int32_t field_id) const {
     const auto found = std::ranges::lower_bound(metrics, field_id, {}, &ColumnMetrics::field_id);

@@ -31,8 +31,10 @@ struct Entry {
     std::optional<int64_t> file_sequence_number;
 
     Content content = Content::Data;
-    /// As recorded, which is how delete files name it: see `storage_path`.
+    /// As recorded, which is how delete files name it: see `stored_at`.
     std::string path;
+    /// Where the file is, if the table's folder has been moved or copied since `path` was recorded.
+    std::string moved_to;
     std::string format = "PARQUET";
     int32_t spec_id = 0;
     Row partition;
@@ -48,6 +50,8 @@ struct Entry {
     std::optional<int64_t> content_offset;
     std::optional<int64_t> content_size;
 
+    /// As storage takes it.
+    std::string stored_at() const;
     const ColumnMetrics* find_metrics(int32_t field_id) const;
     ColumnMetrics& metrics_for(int32_t field_id);
     bool is_live() const { return status != Status::Deleted; }

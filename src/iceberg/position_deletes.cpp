@@ -20,12 +20,12 @@ Schema position_delete_columns() {
 }
 
 RowSet read_vector(Site& site, const Entry& entry) {
-    const auto file = site.storage().open(storage_path(entry.path));
+    const auto file = site.storage().open(entry.stored_at());
     std::string frame(std::min(static_cast<uint64_t>(entry.content_size.value_or(0)), file->size()), '\0');
     frame.resize(file->read(static_cast<uint64_t>(entry.content_offset.value_or(0)), frame.data(), frame.size()));
     auto rows = RowSet::from_frame(frame);
     if (!rows || rows->size() != static_cast<uint64_t>(entry.rows)) {
-        fail_malformed(entry.path, "a deletion vector does not match its checksum or its count");
+        fail_malformed(entry.stored_at(), "a deletion vector does not match its checksum or its count");
     }
     return std::move(*rows);
 }

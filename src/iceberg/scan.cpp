@@ -77,7 +77,7 @@ std::string scan_sql(engine::Query& query, Site& site, const TableMetadata& tabl
 
 std::string parquet_path(const Entry& entry) {
     if (entry.format != "PARQUET") refuse(fmt("Iceberg files in the {} format, such as {}", entry.format, entry.path));
-    return storage_path(entry.path);
+    return entry.stored_at();
 }
 
 void add_column(parquet::Scan& scan, Field field, const Columns& columns) {

@@ -22,6 +22,10 @@ public:
     /// Fails if there is no table.
     MetadataPtr current() const;
 
+    /// Where a file that metadata names is, as storage takes it. Metadata holds whole paths, so in a folder that was
+    /// moved or copied they lead elsewhere, and the folder's own file of that name is meant.
+    std::string locate(std::string_view recorded);
+
     /// None for a null snapshot.
     Manifests manifests(const RecordPtr& snapshot);
     /// With the deleted ones.
@@ -45,6 +49,8 @@ private:
     std::unordered_map<std::string, std::shared_ptr<const Entries>> cache_;
     size_t cached_entries_ = 0;
     std::pair<std::string, Manifests> last_list_;
+    /// For each other table folder that a path has named, whether this one is its copy.
+    std::map<std::string, bool> is_copy_of_;
 };
 
 using SitePtr = std::shared_ptr<Site>;

@@ -1,5 +1,7 @@
 #include "iceberg/avro/container.h"
 
+#include <zlib.h>
+
 #include <nlohmann/json.hpp>
 
 #include "iceberg/avro/compression.h"
@@ -10,6 +12,17 @@ namespace {
 constexpr std::string_view kMagic = "Obj\x01";
 constexpr size_t kMarkerBytes = 16;
 constexpr size_t kBlockBytes = size_t{256} << 10U;
+constexpr std::string_view kSealKey = "lochan.crc32";
+
+/// Avro has no end mark, and deflate no checksum. With the marker in it, a seal is void in a file that another tool has
+/// written again under the same header.
+std::string seal_of(std::string_view marker, std::string_view schema, std::string_view blocks) {
+    uLong crc = 0;
+    for (const std::string_view part : {schema, blocks}) {
+        if (!part.empty()) crc = crc32_z(crc, reinterpret_cast<const Bytef*>(part.data()), part.size());
+    }
+    return fmt("{}:{:08x}", marker, crc);
+}
 
 }  // namespace
 
@@ -23,6 +36,10 @@ FileReader::FileReader(std::string_view bytes) : input_(bytes) {
         }
     }
     marker_ = input_.read_fixed(kMarkerBytes);
+    const std::string_view blocks = bytes.substr(static_cast<size_t>(marker_.data() - bytes.data()) + kMarkerBytes);
+    const std::string seal = lookup(metadata_, kSealKey).value_or("");
+    if (seal.starts_with(marker_) && seal != seal_of(marker_, lookup(metadata_, "avro.schema").value_or(""), blocks))
+        throw Malformed("it was cut short or changed, and does not match its checksum");
 }
 
 void FileReader::read_records(const std::function<void(Decoder&, const Node&)>& read) {
@@ -44,22 +61,24 @@ std::string encode_file(const std::string& schema, Properties metadata, size_t c
     metadata["avro.schema"] = schema;
     metadata["avro.codec"] = "deflate";
     const std::string marker = replace_all(random_uuid(), "-", "").substr(kMarkerBytes);
-    Encoder file;
-    file.write_fixed(kMagic);
-    file.write_array(metadata, [&](const auto& entry) {
-        file.write_bytes(entry.first);
-        file.write_bytes(entry.second);
-    });
-    file.write_fixed(marker);
+    Encoder blocks;
     for (size_t next = 0; next < count;) {
         const size_t first = next;
         Encoder block;
         while (next < count && block.bytes().size() < kBlockBytes) write(block, next++);
-        file.write_long(static_cast<int64_t>(next - first));
-        file.write_bytes(deflate_block(block.bytes()));
-        file.write_fixed(marker);
+        blocks.write_long(static_cast<int64_t>(next - first));
+        blocks.write_bytes(deflate_block(block.bytes()));
+        blocks.write_fixed(marker);
     }
-    return file.bytes();
+    metadata[std::string(kSealKey)] = seal_of(marker, schema, blocks.bytes());
+    Encoder header;
+    header.write_fixed(kMagic);
+    header.write_array(metadata, [&](const auto& entry) {
+        header.write_bytes(entry.first);
+        header.write_bytes(entry.second);
+    });
+    header.write_fixed(marker);
+    return header.bytes() + blocks.bytes();
 }
 
 }  // namespace lochan::iceberg::avro

@@ -57,10 +57,13 @@ TEST_F(DeltaTest, DamageToTheLogIsNamed) {
 TEST_F(DeltaTest, TheLastCheckpointFileIsOnlyAHint) {
     client.create({{"delta.checkpointInterval", "3"}});
     for (int64_t id = 1; id <= 8; ++id) client.append({id});
-    for (const char* hint : {R"({"version":3})", R"({"version":30})", R"({"version":"x"})", "{"}) {
+    for (const char* hint : {R"({"version":3})", R"({"version":"x"})", "{"}) {
         disk->replace(location + "/_delta_log/_last_checkpoint", hint);
         EXPECT_EQ(Client(location).ids().size(), 8U) << hint;
     }
+    // One that is ahead of the log is all that is left of later commits.
+    disk->replace(location + "/_delta_log/_last_checkpoint", R"({"version":30})");
+    EXPECT_EQ(error_class_of([&] { Client(location).ids(); }), "DELTA_VERSIONS_NOT_CONTIGUOUS");
     disk->replace(location + "/_delta_log/_last_checkpoint", R"({"version":6})");
     disk->remove(log_file(7));
     EXPECT_EQ(error_class_of([&] { Client(location).ids(); }), "DELTA_VERSIONS_NOT_CONTIGUOUS");
