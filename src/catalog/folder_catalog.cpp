@@ -171,7 +171,14 @@ public:
             return iceberg::register_in_folder(folder_.storage, path, entry.location);
         }
         if (entry.kind == Kind::FileTable && !entry.external) claim_folder(schema, name, false);
-        return storage_.create_if_absent(record_path(schema, name, shelf), encode_entry(entry));
+        const std::string record = record_path(schema, name, shelf);
+        if (!storage_.create_if_absent(record, encode_entry(entry))) return false;
+        // A table takes its name by another file. Each side looks for the other after writing, so they cannot both win.
+        if (shelf != Shelf::Relations) return true;
+        const std::string folder = data_path(schema, name, shelf);
+        if (folder == entry.location || !detect_table(folder_.formats, folder)) return true;
+        storage_.remove(record);
+        return false;
     }
 
     void replace(const Name& schema, const std::string& name, const Entry& entry) override {
@@ -182,12 +189,11 @@ public:
     void drop(const Name& schema, const std::string& name, Shelf shelf) override {
         const auto entry = find(schema, name, shelf);
         if (!entry) return;
-        if (owns_folder(*entry)) {
-            require_no_external_inside(entry->location);
-            discard(entry->location);
-        }
+        if (owns_folder(*entry)) require_no_external_inside(entry->location);
         hide_own_folder(schema, name, *entry);
-        storage_.remove(record_path(schema, name, shelf));
+        // The name goes first, or an interrupted drop would leave it standing for no rows.
+        discard(record_path(schema, name, shelf));
+        if (owns_folder(*entry)) discard(entry->location);
     }
 
     void rename(const Name& schema, const std::string& name, const Name& new_schema,
@@ -355,7 +361,7 @@ private:
         }
     }
 
-    /// Moves a folder out of sight first, so that nobody finds half of it.
+    /// Moves a file or folder out of sight first, which is durable, and so that nobody finds half of it.
     void discard(const std::string& path) {
         if (!storage_.stat(path)) return;
         const std::string trash = fmt("{}/.dropped-{}", path.substr(0, path.rfind('/')), random_uuid());

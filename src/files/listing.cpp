@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "files/unfinished_write.h"
 #include "functions/parse_text.h"
 
 namespace lochan::files {
@@ -102,9 +103,11 @@ private:
     }
 
     void add_folder(const std::string& path, std::vector<std::string>& folders) {
-        for (const storage::Entry& entry : storage_.list(path)) {
+        const std::vector<storage::Entry> children = storage_.list(path);
+        add_hidden_files(storage_, children, unfinished_);
+        for (const storage::Entry& entry : children) {
             const std::string_view name = last_part(entry.path);
-            if (is_hidden(name)) continue;
+            if (is_hidden(name) || unfinished_.contains(entry.path)) continue;
             if (entry.is_folder) {
                 folders.emplace_back(name);
                 add_folder(entry.path, folders);
@@ -129,6 +132,7 @@ private:
     std::optional<int64_t> after_ms_;
     std::optional<int64_t> before_ms_;
     std::vector<File> files_;
+    std::set<std::string> unfinished_;
 };
 
 void match_parts(storage::Storage& storage, const std::string& folder, std::span<const std::string> parts,

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "files/partitions.h"
 #include "files/text_sink.h"
+#include "files/unfinished_write.h"
 #include "parquet/writer.h"
 #include "table/metadata.h"
 
@@ -87,6 +88,20 @@ void clear_folder(storage::Storage& storage, const std::string& folder, const st
     }
 }
 
+/// Turns the marker from the new files to the old, which is the moment at which the write takes effect.
+void replace_folders(storage::Storage& storage, const std::set<std::string>& folders, std::set<std::string> kept,
+                     const WriteMarker& marker) {
+    std::set<std::string> old;
+    for (const std::string& folder : folders) {
+        for (storage::Entry& file : storage.list_recursively(folder.substr(0, folder.size() - 1))) {
+            if (!kept.contains(file.path)) old.insert(std::move(file.path));
+        }
+    }
+    marker.hide(old);
+    kept.insert(marker.path());
+    for (const std::string& folder : folders) clear_folder(storage, folder.substr(0, folder.size() - 1), kept);
+}
+
 }  // namespace
 
 Written write(storage::Storage& storage, engine::Source& rows, const Write& write) {
@@ -121,15 +136,19 @@ Written write(storage::Storage& storage, engine::Source& rows, const Write& writ
     std::set<std::string> published;
     std::set<std::string> replaced;
     for (const auto& [folder, name] : folders_and_names) {
-        storage.rename(staging + '/' + name, folder + name);
         published.insert(folder + name);
         if (write.mode == WriteMode::OverwritePartitions) replaced.insert(folder);
     }
-    storage.remove(staging);
     if (write.mode == WriteMode::Overwrite) {
         replaced.insert(write.folder + '/' + partition_path(columns.partition, write.static_partition, zone));
     }
-    for (const std::string& folder : replaced) clear_folder(storage, folder.substr(0, folder.size() - 1), published);
+    const WriteMarker marker(storage, write.folder, id);
+    if (published.size() > 1 || !replaced.empty()) marker.hide(published);
+    for (const auto& [folder, name] : folders_and_names) storage.rename(staging + '/' + name, folder + name);
+    storage.remove(staging);
+    if (!replaced.empty()) replace_folders(storage, replaced, published, marker);
+    storage.remove(marker.path());
+    // This also makes the marker's removal durable.
     storage.replace(write.folder + "/_SUCCESS", "");
     written.files = published.size();
     return written;

@@ -9,7 +9,7 @@
 #include "files/listing.h"
 #include "ingest/quarantine.h"
 #include "ingest/target.h"
-#include "session/session.h"
+#include "session/write/new_table.h"
 
 namespace lochan::ingest {
 namespace {
@@ -71,6 +71,8 @@ public:
         for (const InputFile& file : files_) write_mark(*transaction_, repair_utf8(file.entry.path), file.mark);
         quarantine_->commit();
         commit_append(*transaction_);
+        if (!transaction_->base())
+            session::require_name_kept(session::Execution(session_.state()).locate(request_.table));
         return counts_;
     }
 

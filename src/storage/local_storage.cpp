@@ -183,9 +183,11 @@ public:
     void remove_recursively(const std::string& path) override {
         // Unlike a walk with `list`, this removes a link and not what it leads to.
         std::error_code error;
-        std::filesystem::remove_all(path, error);
+        const auto removed = std::filesystem::remove_all(path, error);
         errno = error.value();
         if (error && !is_missing()) fail_on("remove", path);
+        // An overwrite of plain files has no other commit than that the old ones stay gone.
+        if (!error && removed > 0) sync_folder_of(path);
     }
 
     void rename(const std::string& from, const std::string& to) override {

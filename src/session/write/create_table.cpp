@@ -226,9 +226,9 @@ Result run(Execution& execution, const plan::CreateTable& create) {
     table::Operation operation = creation(*table, create.mode, metadata, data != nullptr);
     try {
         create_table(execution, *table, std::move(metadata), data, options, std::move(operation));
-    } catch (const Error&) {
+    } catch (const Error& error) {
         // Another process may have made the table since it was looked for.
-        if (table->may_replace || !execution.find(table->name)) throw;
+        if (error.error_class() == "COMMIT_STATE_UNKNOWN" || table->may_replace || !execution.find(table->name)) throw;
         if (create.mode != CreateMode::IfNotExists) fail_exists(table->name);
     }
     return no_result();

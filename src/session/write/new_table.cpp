@@ -128,8 +128,22 @@ void require_empty_location(Execution& execution, const NewTable& table, bool ha
     }
 }
 
+void require_name_kept(const Place& place) {
+    std::optional<catalog::Entry> found;
+    try {
+        found = place.catalog->find(place.schema, place.name, catalog::Shelf::Relations);
+    } catch (const Error&) {
+        return;  // The commit stands, so a failure to look must not be reported as the statement's.
+    }
+    if (!found || (found->kind == catalog::Kind::Table && (!found->external || place.catalog->only_format()))) return;
+    fail("TABLE_OR_VIEW_ALREADY_EXISTS",
+         "Another writer gave the name {} to something else meanwhile. Rename or drop that to reach this table.",
+         quote_name(place.full_name()));
+}
+
 void name_new_table(const NewTable& table) {
-    if (!table.place || !table.location || table.existing) return;
+    if (!table.place || table.existing) return;
+    if (!table.location) return require_name_kept(*table.place);
     catalog::Catalog& catalog = *table.place->catalog;
     // LOCATION may name the very folder in which the catalog looks.
     const auto found = catalog.find(table.place->schema, table.place->name, catalog::Shelf::Relations);

@@ -32,7 +32,10 @@ std::unique_ptr<table::Transaction> begin_new_table(Execution& execution, const 
 /// VACUUM would take the files in a table's folder for its own.
 void require_empty_location(Execution& execution, const NewTable& table, bool has_columns);
 
-/// After the commit: gives an external table its name.
+/// After the commit that made a table in the catalog's own place: fails if a view has taken the name meanwhile.
+void require_name_kept(const Place& place);
+
+/// After the commit: gives an external table its name, and makes sure of any other's.
 void name_new_table(const NewTable& table);
 
 [[noreturn]] void fail_exists(const Name& name);
