@@ -26,10 +26,11 @@ include(cmake/parts.cmake)
 
 # From the bottom up: a part can use only those before it.
 foreach(part base storage engine parquet plan functions records csv json table delta iceberg catalog sql lower analyzer
-             files ledger session ingest cli connect)
+             files ledger session check ingest cli connect)
     if(EXISTS ${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt)
         add_subdirectory(src/${part})
     endif()
 endforeach()
 
 add_subdirectory(tests/unit)
+add_subdirectory(tests/fuzz)

@@ -10,7 +10,7 @@ CMAKE := PATH="$(TOOLS):$$PATH" $(TOOLS)/cmake
 JOBS := $(shell nproc)
 CPP_FILES = $(shell find src tests cmake -name '*.cpp' -o -name '*.h')
 
-.PHONY: all demo test lint format interop sanitize unit-tests clean
+.PHONY: all demo test lint format interop sanitize sanitize-threads fuzz faults soak spill unit-tests clean
 
 all: build/build.ninja
 	@$(CMAKE) --build build --parallel $(JOBS)
@@ -36,6 +36,32 @@ sanitize:
 	@$(CMAKE) --preset sanitize --log-level=WARNING
 	@$(CMAKE) --build build/sanitize --parallel $(JOBS) --target all unit_tests
 	LOCHAN=build/sanitize/bin/lochan $(LOCHAN_PYTHON) -m pytest -q
+
+# The server's tests under ThreadSanitizer.
+sanitize-threads:
+	@$(CMAKE) --preset threads --log-level=WARNING
+	@$(CMAKE) --build build/threads --parallel $(JOBS) --target lochan lochan-server
+	LOCHAN=build/threads/bin/lochan TSAN_OPTIONS="halt_on_error=1 suppressions=$(CURDIR)/tests/thread_sanitizer.supp" \
+		$(LOCHAN_PYTHON) -m pytest -q tests/pyspark
+
+# The long forms of the tests in docs/reliability.md.
+FUZZ_SECONDS := 600
+KILLS := 1000
+LIMIT_MB := 256
+
+fuzz:
+	@$(CMAKE) --preset fuzz --log-level=WARNING
+	@$(CMAKE) --build build/fuzz --parallel $(JOBS) --target fuzz_targets
+	$(LOCHAN_PYTHON) tests/fuzz/run.py build/fuzz $(FUZZ_SECONDS) $(TARGETS)
+
+faults: unit-tests
+	for part in session ingest pipeline; do LOCHAN_EVERY_FAULT=1 build/tests/test_$$part --gtest_filter='*Faults*' || exit; done
+
+soak: all
+	PYTHONPATH=tests $(LOCHAN_PYTHON) -m reliability.soak $(KILLS) $(SEED)
+
+spill: all
+	PYTHONPATH=tests $(LOCHAN_PYTHON) -m reliability.spill $(LIMIT_MB)
 
 lint: all
 	@$(TOOLS)/clang-format --dry-run --Werror $(CPP_FILES)

@@ -45,6 +45,7 @@ struct Command {
 /// Each is defined in the file of its name, and listed in main.cpp.
 Command sql_command();
 Command ingest_command();
+Command check_command();
 Command serve_command();
 Command submit_command();
 

@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/error.h"
+#include "base/memory.h"
 #include "base/process.h"
 #include "cli/command.h"
 
@@ -22,22 +24,35 @@ void add_option(CLI::App& app, const Option& option) {
     added->take_all()->allow_extra_args(added->get_positional())->trigger_on_parse(!added->get_positional());
 }
 
+void set_memory_limit(const std::string& size) {
+    try {
+        parse_memory_limit(size);
+    } catch (const Error& error) {
+        throw CLI::ValidationError("--memory-limit", error.message());
+    }
+    setenv(kMemoryLimitVariable, size.c_str(), 1);
+}
+
 int run(int argc, char** argv) {
-    const std::vector<Command> commands = {sql_command(), ingest_command(), serve_command(), submit_command()};
+    const std::vector<Command> commands = {sql_command(), ingest_command(), check_command(), serve_command(),
+                                           submit_command()};
     std::string lake;
 
     CLI::App app("Lochan runs Spark SQL and PySpark on Delta Lake and Iceberg tables, on one machine.", "lochan");
     app.set_version_flag("--version", "lochan " LOCHAN_VERSION);
     app.require_subcommand(1);
-    const auto add_lake = [&](CLI::App& to) {
+    const auto add_common_options = [&](CLI::App& to) {
+        to.add_option_function<std::string>("--memory-limit", set_memory_limit,
+                                            "Such as 4GB (else LOCHAN_MEMORY_LIMIT, else 75% of the memory)")
+            ->type_name("SIZE");
         to.add_option("--lake", lake, "The lake's folder (else LOCHAN_LAKE, else ./lake)")->type_name("DIR");
     };
-    add_lake(app);
+    add_common_options(app);
     for (const Command& command : commands) {
         CLI::App& subcommand = *app.add_subcommand(command.name, command.help);
         subcommand.prefix_command(command.passes_on_arguments);
         for (const Option& option : command.options) add_option(subcommand, option);
-        add_lake(subcommand);
+        add_common_options(subcommand);
     }
     try {
         app.parse(argc, argv);

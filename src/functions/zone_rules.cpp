@@ -19,6 +19,10 @@ constexpr int64_t kSecondsPerCycle = kDaysPerCycle * kSecondsPerDay;
 constexpr size_t kHeaderSize = 44;
 
 std::string read_zone_file(std::string_view region) {
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    // Generated input must not choose a file to open.
+    return {};
+#endif
     const char* chosen = std::getenv("TZDIR");
     std::error_code ignored;
     const auto program = std::filesystem::read_symlink("/proc/self/exe", ignored);

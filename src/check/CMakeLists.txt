@@ -1,0 +1,1 @@
+lochan_part(check USES session)

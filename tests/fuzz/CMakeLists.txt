@@ -1,0 +1,31 @@
+option(LOCHAN_FUZZ "Link the fuzz targets with libFuzzer, and not with a main that replays files" OFF)
+
+# One program for each parser: fuzz_sql, fuzz_csv ...
+add_custom_target(fuzz_targets)
+add_dependencies(unit_tests fuzz_targets)
+add_library(lochan_fuzz_replay OBJECT EXCLUDE_FROM_ALL replay.cpp)
+
+function(lochan_fuzz_target name part)
+    add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${name}.cpp)
+    set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    target_link_libraries(fuzz_${name} PRIVATE lochan_${part} ${ARGN})
+    target_compile_options(fuzz_${name} PRIVATE -O0)
+    if(LOCHAN_FUZZ)
+        target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    else()
+        target_link_libraries(fuzz_${name} PRIVATE lochan_fuzz_replay)
+    endif()
+    add_dependencies(fuzz_targets fuzz_${name})
+endfunction()
+
+find_package(Protobuf CONFIG REQUIRED)
+
+lochan_fuzz_target(sql sql)
+lochan_fuzz_target(csv csv)
+lochan_fuzz_target(json json)
+lochan_fuzz_target(avro iceberg)
+lochan_fuzz_target(iceberg_metadata iceberg)
+lochan_fuzz_target(delta_log delta)
+lochan_fuzz_target(deletion_vector delta)
+lochan_fuzz_target(connect_plan connect protobuf::libprotobuf)
+target_include_directories(fuzz_connect_plan PRIVATE ${PROJECT_BINARY_DIR}/src/connect)
