@@ -8,6 +8,7 @@
 #include "cli/script.h"
 #include "cli/shell.h"
 #include "engine/query.h"
+#include "session/bookkeeper.h"
 
 namespace lochan::cli {
 namespace {
@@ -21,6 +22,7 @@ struct Script {
 struct SqlArguments {
     std::vector<Script> scripts;
     ScriptOptions options;
+    bool with_ledger = false;
 };
 
 std::string text_of(const Script& script) {
@@ -38,6 +40,9 @@ std::string text_of(const Script& script) {
 int run_sql(SqlArguments arguments, const Invocation& invocation) {
     engine::open_in_background();
     session::Session session({.lake = invocation.lake, .warn = print_warning});
+    if (arguments.with_ledger) {
+        session::Bookkeeper::start(session, "sql", [](const std::string& text) { std::fputs(text.c_str(), stderr); });
+    }
     if (arguments.scripts.empty()) {
         if (isatty(STDIN_FILENO) != 0) return run_shell(session, arguments.options.format);
         arguments.scripts.push_back({"-", true});
@@ -69,6 +74,8 @@ Command sql_command() {
             {{"-e,--execute", "Statements to run", Option::Takes::Many, add_script(false)},
              {"-f,--file", "A file of statements to run; - is standard input", Option::Takes::Many, add_script(true)},
              {"--format", "How to print results (default: table)", Option::Takes::One, choose_format, false, formats},
+             {"--ledger", "Account for the rows of each table that is written", Option::Takes::Nothing,
+              [=](const std::string&) { arguments->with_ledger = true; }},
              {"--keep-going", "Go on after a statement fails", Option::Takes::Nothing,
               [=](const std::string&) { arguments->options.keep_going = true; }}},
             [=](const Invocation& invocation) { return run_sql(*arguments, invocation); }};

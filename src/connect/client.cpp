@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "connect/streams/streams.h"
+#include "session/bookkeeper.h"
 
 namespace lochan::connect {
 namespace {
@@ -76,7 +77,12 @@ Client::Client(std::string id, const std::string& lake, std::string server_addre
     : id(std::move(id)),
       server_address(std::move(server_address)),
       session({.lake = lake, .warn = print_warning}),
-      streams(std::make_unique<Streams>(*this)) {}
+      streams(std::make_unique<Streams>(*this)) {
+    // `lochan submit --ledger` names its program there.
+    if (const char* job = std::getenv("LOCHAN_LEDGER_JOB")) {
+        session::Bookkeeper::start(session, job, [](const std::string& text) { std::fputs(text.c_str(), stderr); });
+    }
+}
 
 Client::~Client() = default;
 

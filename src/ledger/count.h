@@ -13,8 +13,8 @@ inline constexpr std::string_view kEnabledSetting = "lochan.ledger.enabled";
 using Write = std::function<int64_t(const resolved::PlanPtr&)>;
 
 /// Counts the rows as they pass: `write` gets a plan with the same output as the request's, which tallies as it runs.
-/// If that fails, `write` is called once more, with the request's own plan, and must start afresh. So an error that
-/// leaves here is one that the plain query raises.
+/// If that fails, `write` may be called again, with a plainer plan, and must start afresh. So an error that leaves here
+/// is one that the plain query raises. What is not deterministic runs only inside `write`.
 Ledger count_while_writing(const Request& request, engine::Engine& engine, const Write& write);
 
 /// Counts by further queries, made only of Spark's functions as the request's context binds them. It is slower, and

@@ -41,13 +41,15 @@ enum class Cause : uint8_t {
     Padded,
     /// The second input's rows without a match, which the join leaves out.
     Unused,
+    /// Rows that fail an expectation that only warns.
+    Warned,
 };
 
 /// -1 if the cause loses rows, 1 if it adds some, else 0.
 int sign_of(Cause cause);
 
 struct Figure {
-    /// From 1, through the whole ledger. It names the figure to `rows_behind`.
+    /// From 1, through the whole ledger; 0 in a trace.
     int number = 0;
     Cause cause = Cause::Filter;
     /// What is true of these rows: "failed qty > 0", "no match in countries on country = code".
@@ -92,14 +94,15 @@ struct Repeat {
     /// Their sums, as plain decimal numbers; empty unless the column is numeric.
     std::string sum_before;
     std::string sum_after;
+    /// If the figures were taken in a table upstream: that table, and the column's name there.
+    std::string upstream;
+    std::string upstream_column;
 };
 
 struct Warning {
     /// "sum", "avg" or "count".
     std::string function;
     Repeat repeat;
-    /// The table in which the values were already repeated; empty if this query did it.
-    std::string upstream;
     /// All of that, in sentences.
     std::string message;
 };
@@ -127,16 +130,28 @@ void add_unreadable(Ledger& ledger, const std::string& source, int64_t rows, std
 /// The ledger of `second`, in which the Read step whose source is named `link` read what `first` wrote.
 Ledger chain(const Ledger& first, const Ledger& second, const std::string& link);
 
+/// For a table that is appended to: adds the repeats of more rows to those of the rows that it had.
+void merge_repeats(std::vector<Repeat>& total, const std::vector<Repeat>& more);
+
+/// Numbers the figures in the order in which `to_text` lists them.
+void number_figures(Ledger& ledger);
+
 /// The figure with this number, or the only one whose text or cause has these words. Fails, listing the figures.
 const Figure& find_figure(const Ledger& ledger, const std::string& wanted);
 
-/// One line: "201 in - 1 duplicate - 1 filtered - 1 without a match = 199 out".
+/// One line: "201 read - 1 duplicate - 1 filtered out - 1 without a match = 198 written".
 std::string equation(const Ledger& ledger);
-/// A line for each source and figure, then any imbalance; each starts with `indent`. The warnings are not among them.
+/// A line for each source and figure, the rows written, then any imbalance; each starts with `indent`. The warnings are
+/// not among them.
 std::string to_text(const Ledger& ledger, const std::string& indent = "  ");
+
+/// As JSON spells it: "no_match".
+std::string_view name_of(Cause cause);
 
 /// Adds "balanced" to the ledger, and "sign" to each figure.
 void to_json(nlohmann::json& json, const Ledger& ledger);
 void from_json(const nlohmann::json& json, Ledger& ledger);
+void to_json(nlohmann::json& json, const Repeat& repeat);
+void from_json(const nlohmann::json& json, Repeat& repeat);
 
 }  // namespace lochan::ledger

@@ -33,6 +33,9 @@ struct Lineage {
 /// Runs nothing. Labels name sources, as they do for the ledger.
 Lineage lineage_of(const Request& request);
 
+/// As JSON spells it: "group_by".
+std::string_view name_of(ColumnUse::Kind kind);
+
 /// A line for each column.
 std::string to_text(const Lineage& lineage, const std::string& indent = "  ");
 void to_json(nlohmann::json& json, const Lineage& lineage);

@@ -13,13 +13,14 @@ resolved::PlanPtr rows_behind(const Request& request, const Ledger& ledger, cons
 using Chooser = std::function<resolved::ExprPtr(const resolved::PlanPtr& source)>;
 
 struct Trace {
-    /// The same steps and figures, counting only the chosen rows and those made from them.
+    /// The steps on their way, counting only the chosen rows and those made from them.
     Ledger ledger;
     /// What they became in the table.
     resolved::PlanPtr rows_out;
 };
 
-/// Where the chosen input rows went. Fails if `choose` applies to no source.
+/// Where the chosen input rows went. Of a join's two sides, the first to which `choose` applies is followed.
+/// Fails if it applies to no source.
 Trace trace(const Request& request, const Chooser& choose, const Collect& collect);
 
 }  // namespace lochan::ledger

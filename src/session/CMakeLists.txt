@@ -1,1 +1,1 @@
-lochan_part(session USES analyzer lower sql catalog delta iceberg files LIBRARIES utf8proc)
+lochan_part(session USES analyzer lower sql catalog delta iceberg files ledger LIBRARIES utf8proc)

@@ -5,6 +5,7 @@
 
 #include "functions/to_text.h"
 #include "plan/resolved_build.h"
+#include "session/bookkeeper.h"
 #include "session/paths.h"
 #include "session/state.h"
 #include "sql/parser.h"
@@ -118,7 +119,14 @@ files::Written write_files(Execution& execution, const resolved::PlanPtr& rows, 
         codec && write.format == files::Format::Parquet) {
         write.options.emplace("compression", *codec);
     }
-    return files::write(execution.storage(), *execution.run(rows), write);
+    files::Written written;
+    AccountedWrite account(execution);
+    account.run(rows, [&](const resolved::PlanPtr& plan) {
+        written = files::write(execution.storage(), *execution.run(plan), write);
+        return static_cast<int64_t>(written.rows);
+    });
+    account.record(write.folder, write.mode == files::WriteMode::Overwrite && write.static_partition.empty());
+    return written;
 }
 
 }  // namespace lochan::session

@@ -5,6 +5,7 @@
 #include "files/files.h"
 #include "functions/registry.h"
 #include "plan/resolved_build.h"
+#include "session/bookkeeper.h"
 #include "session/define/views.h"
 #include "session/sources.h"
 #include "session/state.h"
@@ -70,7 +71,9 @@ std::string Session::explain(const plan::Relation& relation) { return analyzer::
 
 RelationPtr Session::cache(const plan::Relation& relation) {
     Execution execution(*state_);
-    auto cached = plan::make_relation(plan::ResolvedRelation{execution.materialize(execution.analyze(relation)).plan});
+    const resolved::PlanPtr rows = execution.analyze(relation);
+    const auto stored = state_->bookkeeper ? state_->bookkeeper->cache(execution, rows) : execution.materialize(rows);
+    auto cached = plan::make_relation(plan::ResolvedRelation{stored.plan});
     return relation.plan_id ? plan::with_plan_id(cached, *relation.plan_id) : cached;
 }
 

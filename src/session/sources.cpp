@@ -4,6 +4,7 @@
 
 #include "engine/query.h"
 #include "plan/resolved_build.h"
+#include "plan/stored_table.h"
 #include "session/define/columns.h"
 #include "session/table_summary.h"
 #include "table/filter_usage.h"
@@ -20,7 +21,7 @@ std::string column_sql(size_t index) { return fmt("c{}", index); }
 
 /// A version of a table, or some of its files. Its hidden columns are the location columns, then the Extras if the
 /// files are fixed.
-class TableSource final : public DataSource, public TableSummary {
+class TableSource final : public DataSource, public TableSummary, public resolved::StoredTable {
 public:
     TableSource(OpenTable table, std::shared_ptr<ReadLog> log)
         : table_(std::move(table)), log_(std::move(log)), located_(location_columns(*table_.snapshot)) {}
@@ -46,6 +47,13 @@ public:
         const table::Snapshot& snapshot = *table_.snapshot;
         return fmt("{} {}, version {}", snapshot.format(),
                    table_.name.empty() ? snapshot.location() : join(table_.name, "."), snapshot.version());
+    }
+
+    Name table_name() const override { return table_.name; }
+    std::string table_location() const override { return table_.snapshot->location(); }
+    int64_t table_version() const override { return table_.snapshot->version(); }
+    std::optional<uint64_t> known_rows() const override {
+        return table::total_live_rows(fixed_files_ ? *fixed_files_ : table_.snapshot->all_files());
     }
 
     std::string scan_sql(engine::Query& query, const resolved::ScanRequest& wanted) const override {

@@ -14,6 +14,7 @@ namespace lochan::session {
 inline constexpr std::string_view kLakeCatalog = "spark_catalog";
 inline constexpr std::string_view kGlobalViewSchema = "global_temp";
 
+class Bookkeeper;
 struct TemporaryView;
 using TemporaryViewPtr = std::shared_ptr<const TemporaryView>;
 
@@ -56,6 +57,8 @@ public:
     Registry<bool> cached;
     Registry<functions::Function> client_functions;
     Registry<analyzer::SqlFunction> sql_functions;
+    /// Null unless the session's writes are accounted for.
+    std::shared_ptr<Bookkeeper> bookkeeper;
 
     /// With the lake's folder among the settings.
     std::optional<std::string> setting(std::string_view key) const;

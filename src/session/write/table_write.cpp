@@ -4,6 +4,7 @@
 #include <set>
 
 #include "plan/build.h"
+#include "session/bookkeeper.h"
 #include "session/change/row_changes.h"
 #include "session/define/columns.h"
 #include "session/expressions.h"
@@ -38,11 +39,15 @@ std::optional<TransactionId> transaction_id(Execution& execution, const Options&
 }
 
 table::Files write_rows(Execution& execution, table::Transaction& transaction, const Destination& destination,
-                        const PlanPtr& rows, const Options& options) {
+                        const PlanPtr& rows, const Options& options, AccountedWrite& account) {
     table::WriteOptions write_options;
     if (const int64_t most = lookup_int(options, "maxRecordsPerFile", 0); most > 0) write_options.max_file_rows = most;
     try {
-        table::Files written = transaction.write(*execution.run(rows), write_options);
+        table::Files written;
+        account.run(rows, [&](const PlanPtr& plan) {
+            written = transaction.write(*execution.run(plan), write_options);
+            return static_cast<int64_t>(table::total_live_rows(written).value_or(0));
+        });
         destination.record_identities(transaction);
         return written;
     } catch (const Error& error) {
@@ -52,7 +57,8 @@ table::Files write_rows(Execution& execution, table::Transaction& transaction, c
 
 /// Adds what every write records, and gives the number of rows.
 int64_t finish(Execution& execution, table::Transaction& transaction, const table::Files& written,
-               const Options& options, table::Operation operation, bool changes_metadata) {
+               const Options& options, table::Operation operation, bool changes_metadata, const Name& name,
+               AccountedWrite& account) {
     const table::Totals totals = transaction.totals();
     const auto rows = static_cast<int64_t>(table::total_live_rows(written).value_or(0));
     operation.metrics.insert({{"numFiles", totals.added_files},
@@ -65,7 +71,8 @@ int64_t finish(Execution& execution, table::Transaction& transaction, const tabl
     operation.user_metadata = lookup(options, "userMetadata");
     const auto id = transaction_id(execution, options);
     if (id) transaction.set_transaction_id(id->application, id->version);
-    if (changes_metadata || id || is_worth_committing(transaction)) execution.commit(transaction, std::move(operation));
+    const bool commits = changes_metadata || id || is_worth_committing(transaction);
+    account.record(name, *(commits ? execution.commit(transaction, std::move(operation)) : transaction.base()));
     return rows;
 }
 
@@ -200,8 +207,9 @@ int64_t write_table(Execution& execution, const Object& object, const PlanPtr& d
                           "DELTA_REPLACE_WHERE_MISMATCH",
                           fmt("Each row that replaces those with {} must meet that condition.", write.condition_text)});
     }
-    const table::Files written =
-        write_rows(execution, *transaction, destination, destination.checked(rows, std::move(checks)), write.options);
+    AccountedWrite account(execution);
+    const table::Files written = write_rows(execution, *transaction, destination,
+                                            destination.checked(rows, std::move(checks)), write.options, account);
 
     table::Operation operation = write_operation(write);
     if (write.mode == Mode::Overwrite) transaction->remove(transaction->read_files({}));
@@ -217,16 +225,18 @@ int64_t write_table(Execution& execution, const Object& object, const PlanPtr& d
     transaction->add(written);
     for (const std::string& application : write.transaction_ids) transaction->set_transaction_id(application, 0);
     const bool changes_metadata = changes_schema || !write.transaction_ids.empty();
-    return finish(execution, *transaction, written, write.options, std::move(operation), changes_metadata);
+    return finish(execution, *transaction, written, write.options, std::move(operation), changes_metadata, table.name,
+                  account);
 }
 
 int64_t fill_new_table(Execution& execution, table::Transaction& transaction, const Name& name, const PlanPtr& data,
                        const Options& options, table::Operation operation) {
     Destination destination(execution, name, std::string(transaction.snapshot()->format()), transaction.metadata());
     const PlanPtr rows = destination.checked(destination.complete(data, Matching::ByName));
-    const table::Files written = write_rows(execution, transaction, destination, rows, options);
+    AccountedWrite account(execution);
+    const table::Files written = write_rows(execution, transaction, destination, rows, options, account);
     transaction.add(written);
-    return finish(execution, transaction, written, options, std::move(operation), true);
+    return finish(execution, transaction, written, options, std::move(operation), true, name, account);
 }
 
 }  // namespace lochan::session

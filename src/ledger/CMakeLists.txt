@@ -1,0 +1,1 @@
+lochan_part(ledger USES lower functions)
