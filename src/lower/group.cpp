@@ -22,6 +22,17 @@ std::string group_by_first(size_t count) {
     return clause;
 }
 
+/// Without keys or a FILTER, the engine takes a column's min and max from the bounds in its files' footers. But it cuts
+/// those of text to eight bytes, and widens those of floating numbers to NaN and -0.0.
+ExprPtr not_from_bounds(const ExprPtr& expr) {
+    const auto& aggregate = std::get<resolved::Aggregate>(expr->node);
+    if (aggregate.filter || (aggregate.function != "min" && aggregate.function != "max")) return expr;
+    if (expr->type.is_integral() || expr->type.is(TypeKind::Date)) return expr;
+    return resolved::with(expr, [](Expr& copy) {
+        std::get<resolved::Aggregate>(copy.node).filter = resolved::constant(true, TypeKind::Boolean);
+    });
+}
+
 }  // namespace
 
 Select Lowering::lower(const resolved::Group& node, const Plan& plan, const Demand& demand) {
@@ -78,7 +89,8 @@ Select Lowering::lower(const resolved::Group& node, const Plan& plan, const Dema
     for (size_t i = 0; i < keys.size(); ++i) items.emplace_back(node.keys[i].id, keys[i]);
     scopes_.push_back(&select);
     for (const resolved::Definition& aggregate : aggregates) {
-        items.emplace_back(aggregate.id, print_aggregate(*aggregate.value, select.order_keys_sql()));
+        const ExprPtr value = keys.empty() ? not_from_bounds(aggregate.value) : aggregate.value;
+        items.emplace_back(aggregate.id, print_aggregate(*value, select.order_keys_sql()));
     }
     scopes_.pop_back();
     if (!node.sets.empty()) {
