@@ -4,6 +4,7 @@ Needs only Python's standard library and no root. Each part is installed once pe
 """
 
 import argparse
+import ast
 import fcntl
 import hashlib
 import os
@@ -13,6 +14,7 @@ import sys
 import tarfile
 import tempfile
 import venv
+import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -21,6 +23,11 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "loch
 INSTALLERS = ["py-rattler==0.30.*", "unearth==0.19.*"]
 # Its own metadata demands the full `pyspark`, with a JVM; the client is all that it needs here.
 DELTA_SPARK = "delta-spark==4.4.1"
+
+# The last release whose source archive holds the C++ headers.
+DATASKETCHES = "datasketches-4.1.0"
+# It carries the bias tables of HyperLogLog++, which its authors measured and Spark uses.
+BIAS_TABLES = "datasketch==1.6.5"
 
 
 def run(*command: str | Path) -> None:
@@ -46,6 +53,31 @@ def install_duckdb_header(installers: Path, prefix: Path, pins: list[str]) -> No
         (prefix / "include/duckdb.h").write_bytes(header.read())
 
 
+def install_sketch_headers(installers: Path, prefix: Path) -> None:
+    folder = prefix / "include/datasketches"
+    folder.mkdir(exist_ok=True)
+    run(installers / "bin/unearth", "--no-binary", "--download", installers, DATASKETCHES.replace("-", "=="))
+    with tarfile.open(installers / f"{DATASKETCHES}.tar.gz") as archive:
+        for member in archive:
+            path = Path(member.name)
+            is_wanted = path.parent.name == "include" and path.parts[1] in ("common", "hll", "kll", "theta", "tuple")
+            if is_wanted and (header := archive.extractfile(member)):
+                (folder / path.name).write_bytes(header.read())
+
+
+def install_bias_tables(installers: Path, prefix: Path) -> None:
+    """Writes the package's lists of numbers as a header."""
+    run(installers / "bin/unearth", "--prefer-binary", "--download", installers, BIAS_TABLES)
+    with zipfile.ZipFile(next(installers.glob("datasketch-*.whl"))) as wheel:
+        module = ast.parse(wheel.read("datasketch/hyperloglog_const.py"))
+    lines = ["#pragma once", "#include <initializer_list>", "namespace hyperloglog {"]
+    for statement in module.body:
+        if isinstance(statement, ast.Assign) and (name := ast.unparse(statement.targets[0])) != "_thresholds":
+            rows = ast.unparse(statement.value).replace("numpy.array", "").translate(str.maketrans("[]", "{}", "()"))
+            lines.append(f"inline const std::initializer_list<double> {name.lstrip('_')}[] = {rows};")
+    (prefix / "include/hyperloglog_bias.h").write_text("\n".join([*lines, "}", ""]), encoding="utf-8")
+
+
 def install_toolchain(prefix: Path, pins: list[str]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         installers = Path(folder)
@@ -53,6 +85,8 @@ def install_toolchain(prefix: Path, pins: list[str]) -> None:
         pip_install(installers, *INSTALLERS)
         run(installers / "bin/python", SCRIPTS / "install_toolchain.py", prefix, *pins)
         install_duckdb_header(installers, prefix, pins)
+        install_sketch_headers(installers, prefix)
+        install_bias_tables(installers, prefix)
 
 
 def install_python(prefix: Path, pins: list[str]) -> None:

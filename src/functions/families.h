@@ -46,5 +46,12 @@ Family aggregate_statistics_family();
 Family aggregate_percentile_family();
 Family aggregate_sketch_family();
 Family window_family();
+Family vector_family();
+
+Family hll_family();
+Family theta_family();
+Family tuple_family();
+Family kll_family();
+Family count_min_family();
 
 }  // namespace lochan::functions

@@ -22,6 +22,26 @@ private:
     std::optional<double> spare_normal_;
 };
 
+/// java.util.Random.
+class JavaRandom {
+public:
+    explicit JavaRandom(int64_t seed) : state_(seed ^ kMultiplier) {}
+
+    uint64_t next_bits(int count) {
+        state_ = (state_ * kMultiplier + 11) & ((uint64_t{1} << 48) - 1);
+        return state_ >> (48 - count);
+    }
+
+    double next_uniform() {
+        const uint64_t high = next_bits(26);
+        return static_cast<double>((high << 27) + next_bits(27)) * 0x1p-53;
+    }
+
+private:
+    static constexpr uint64_t kMultiplier = 0x5DEECE66D;
+    uint64_t state_;
+};
+
 /// Behind `uuid` and `shuffle`.
 class MersenneTwister {
 public:

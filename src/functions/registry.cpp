@@ -50,18 +50,21 @@ constexpr MakeFamily kFamilies[] = {
     aggregate_percentile_family,
     aggregate_sketch_family,
     window_family,
+    vector_family,
+    hll_family,
+    theta_family,
+    tuple_family,
+    kll_family,
+    count_min_family,
 };
 
 /// Spark's functions that no family here defines; some are another part's business in some places of a query.
 constexpr std::string_view kOtherNames =
-    "collate collations count_min_sketch current_path from_avro "
-    "from_csv from_json from_protobuf from_xml get_json_object input_file_block_length input_file_block_start "
-    "input_file_name java_method json_array_length json_object_keys json_tuple measure python_worker_logs reflect "
-    "schema_of_avro schema_of_csv schema_of_json schema_of_xml session_window sql_keywords to_avro to_csv to_json "
-    "to_protobuf to_xml try_reflect vector_avg vector_cosine_similarity vector_inner_product vector_l2_distance "
-    "vector_norm vector_normalize vector_sum window window_time";
+    "collate collations current_path from_avro from_protobuf input_file_block_length input_file_block_start "
+    "input_file_name java_method measure python_worker_logs reflect schema_of_avro session_window sql_keywords to_avro "
+    "to_protobuf try_reflect unwrap_udt window window_time";
 
-constexpr std::string_view kOtherPrefixes[] = {"approx_top_k", "hll_", "kll_", "st_", "theta_", "tuple_", "xpath"};
+constexpr std::string_view kOtherPrefixes[] = {"approx_top_k", "st_"};
 
 template <class Visit>
 void for_each_name(std::string_view names, Visit visit) {

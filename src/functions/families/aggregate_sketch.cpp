@@ -1,10 +1,14 @@
+#include <hyperloglog_bias.h>
+
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include "functions/cast.h"
 #include "functions/families.h"
 #include "functions/families/aggregation.h"
 #include "functions/hash.h"
+#include "functions/random.h"
 
 namespace lochan::functions {
 namespace {
@@ -32,13 +36,7 @@ public:
         for (const auto& [index, rank] : ranks) inverse_sum += std::ldexp(1, -rank);
         const double raw = alpha(registers) * registers * registers / inverse_sum;
         if (unused > 0 && raw <= 2.5 * registers) return std::llround(registers * std::log(registers / unused));
-        if (raw < 5 * registers && index_bits_ < kUncorrectedBits) {
-            refuse(
-                fmt("`approx_count_distinct` of about {} to {} values, which Spark corrects by measured tables (use "
-                    "count(DISTINCT ...) or a smaller relativeSD)",
-                    2.5 * registers, 5 * registers));
-        }
-        return std::llround(raw);
+        return std::llround(raw < 5 * registers && index_bits_ < kUncorrectedBits ? raw - bias(raw) : raw);
     }
 
 private:
@@ -48,6 +46,24 @@ private:
     double alpha(double registers) const {
         constexpr std::array kForFewRegisters = {0.673, 0.697, 0.709};
         return index_bits_ <= 6 ? kForFewRegisters[index_bits_ - 4] : 0.7213 / (1 + 1.079 / registers);
+    }
+
+    /// The mean of the measured biases at the six nearest estimates.
+    double bias(double raw) const {
+        constexpr ptrdiff_t kNeighbours = 6;
+        const std::span estimates = hyperloglog::raw_estimate[index_bits_ - 4];
+        const std::span biases = hyperloglog::bias[index_bits_ - 4];
+        // The estimates are not quite in order, so the search halves its range as Java's does.
+        ptrdiff_t first = 0;
+        for (ptrdiff_t last = std::ssize(estimates) - 1; first <= last;) {
+            const ptrdiff_t middle = (first + last) / 2;
+            estimates[middle] < raw ? first = middle + 1 : last = middle - 1;
+        }
+        ptrdiff_t low = std::max<ptrdiff_t>(first - kNeighbours + 1, 0);
+        ptrdiff_t high = std::min(low + kNeighbours, std::ssize(estimates));
+        for (; high < std::ssize(estimates) && std::abs(raw - estimates[high]) < std::abs(raw - estimates[low]); ++high)
+            ++low;
+        return std::accumulate(biases.begin() + low, biases.begin() + high, 0.0) / static_cast<double>(high - low);
     }
 
     int index_bits_;
@@ -116,7 +132,7 @@ private:
             if (gap(i) < gap(nearest)) {
                 nearest = i;
                 ties = 1;
-            } else if (gap(i) == gap(nearest) && next_random() <= 1 / ++ties) {
+            } else if (gap(i) == gap(nearest) && random_.next_uniform() <= 1 / ++ties) {
                 nearest = i;
             }
         }
@@ -127,18 +143,8 @@ private:
         bins_.erase(bins_.begin() + static_cast<ptrdiff_t>(nearest) + 1);
     }
 
-    /// Ties are broken by java.util.Random, from Spark's seed.
-    double next_random() {
-        const auto next_bits = [&](int count) {
-            random_ = (random_ * kMultiplier + 11) & ((uint64_t{1} << 48) - 1);
-            return random_ >> (48 - count);
-        };
-        const uint64_t high = next_bits(26);
-        return std::ldexp(static_cast<double>((high << 27) + next_bits(27)), -53);
-    }
-
-    static constexpr uint64_t kMultiplier = 0x5DEECE66D;
-    uint64_t random_ = 31183 ^ kMultiplier;
+    /// Breaks ties, from Spark's seed.
+    JavaRandom random_{31183};
     size_t most_bins_;
     std::vector<Bin> bins_;
 };
