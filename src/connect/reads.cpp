@@ -24,7 +24,8 @@ plan::Read read_request(const session::Session& session, const Message& source) 
 
 /// Inference reads the files, so it is done once for a DataFrame and not once for each action on it.
 RelationPtr with_inferred_schema(session::Session& session, plan::Read read) {
-    const bool infers = equals_ignore_case(read.format, "csv") || equals_ignore_case(read.format, "json");
+    const bool infers = equals_ignore_case(read.format, "csv") || equals_ignore_case(read.format, "json") ||
+                        equals_ignore_case(read.format, "xml");
     if (infers && !read.schema) read.schema = session.schema_of(*plan::make_relation(read));
     return plan::make_relation(std::move(read));
 }

@@ -15,7 +15,7 @@ class DataSource;
 
 namespace lochan::files {
 
-enum class Format : uint8_t { Csv, Json, Parquet, Text };
+enum class Format : uint8_t { Csv, Json, Parquet, Text, Xml };
 
 /// By the name that USING takes, in any case.
 std::optional<Format> find_format(std::string_view name);

@@ -16,7 +16,7 @@
 namespace lochan::files {
 namespace {
 
-constexpr std::array<std::string_view, 4> kFormatNames{"csv", "json", "parquet", "text"};
+constexpr std::array<std::string_view, 5> kFormatNames{"csv", "json", "parquet", "text", "xml"};
 
 Format format_of(const Read& read, const std::vector<File>& files) {
     if (read.format) return *read.format;
@@ -52,6 +52,7 @@ public:
         const records::Settings settings(read.time_zone, read.setting);
         if (format_ == Format::Csv) text_ = csv_format(storage_, read, settings);
         if (format_ == Format::Json) text_ = json_format(storage_, read, settings);
+        if (format_ == Format::Xml) text_ = xml_format(storage_, read, settings);
         if (format_ == Format::Text) text_ = lines_format(storage_, read);
         if (!text_) std::erase_if(files_, [](const File& file) { return file.entry.size == 0; });
 

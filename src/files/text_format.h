@@ -32,6 +32,7 @@ using StoragePtr = std::shared_ptr<storage::Storage>;
 
 std::shared_ptr<const TextFormat> csv_format(StoragePtr storage, const Read& read, const records::Settings& settings);
 std::shared_ptr<const TextFormat> json_format(StoragePtr storage, const Read& read, const records::Settings& settings);
+std::shared_ptr<const TextFormat> xml_format(StoragePtr storage, const Read& read, const records::Settings& settings);
 std::shared_ptr<const TextFormat> lines_format(StoragePtr storage, const Read& read);
 
 /// Fails unless the schema is one STRING column, as the format `text` needs.

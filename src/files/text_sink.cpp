@@ -10,6 +10,7 @@
 #include "base/tasks.h"
 #include "csv/writer.h"
 #include "files/text_format.h"
+#include "files/xml/writer.h"
 #include "json/writer.h"
 
 namespace lochan::files {
@@ -35,6 +36,10 @@ std::shared_ptr<const records::Printer> make_printer(const Write& write, const S
     const std::string encoding = records::ReadOptions(write.options, settings).encoding;
     if (!equals_ignore_case(replace_all(encoding, "-", ""), "utf8")) refuse(fmt("writing text in {}", encoding));
     if (write.format == Format::Json) return std::make_shared<json::Writer>(schema, write.options, settings);
+    if (write.format == Format::Xml) {
+        xml::require_row_tag(write.options);
+        return std::make_shared<xml::Writer>(schema, write.options, settings);
+    }
     if (write.format == Format::Csv) {
         std::ranges::for_each(schema, csv::require_flat_type);
         return std::make_shared<csv::Writer>(schema, write.options, settings);
@@ -107,7 +112,7 @@ public:
 
     void finish() {
         drain(0);
-        for (auto& [partition, file] : files_) file.writer->finish();
+        for (auto& [partition, file] : files_) close(*file.writer);
         files_.clear();
     }
 
@@ -124,13 +129,20 @@ private:
         if (file.writer && file.rows < max_rows_) return file;
         if (file.writer) {
             drain(0);
-            file.writer->finish();
+            close(*file.writer);
         }
         file = {storage_.create(new_path_(partition, extension_))};
         std::string header;
         printer_->print_header(header);
         file.writer->append(is_gzip_ ? gzip(header) : header);
         return file;
+    }
+
+    void close(storage::Writer& writer) const {
+        std::string footer;
+        printer_->print_footer(footer);
+        if (!footer.empty()) writer.append(is_gzip_ ? gzip(footer) : footer);
+        writer.finish();
     }
 
     void print_later(storage::Writer& writer, engine::Chunk chunk) {

@@ -17,7 +17,7 @@ struct Columns {
 /// A fresh path for a partition's next file, whose name ends in `extension`.
 using NewPath = std::function<std::string(const Row& partition, std::string_view extension)>;
 
-/// Writes CSV, JSON or text files, and gives the number of rows.
+/// Writes CSV, JSON, XML or text files, and gives the number of rows.
 uint64_t write_text(storage::Storage& storage, engine::Source& rows, const Write& write, const Columns& columns,
                     const NewPath& new_path);
 

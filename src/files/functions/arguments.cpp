@@ -32,6 +32,7 @@ Type parse_ddl(const std::string& text) {
 void register_functions() {
     functions::add_family(csv_family);
     functions::add_family(json_family);
+    functions::add_family(xml_family);
 }
 
 records::Settings settings_of(const functions::Call& call) { return {call.context.time_zone, call.context.setting}; }

@@ -3,11 +3,12 @@
 #include "functions/registry.h"
 #include "records/options.h"
 
-/// What the CSV and JSON functions share.
+/// What the CSV, JSON and XML functions share.
 namespace lochan::files {
 
 functions::Family csv_family();
 functions::Family json_family();
+functions::Family xml_family();
 
 records::Settings settings_of(const functions::Call& call);
 
