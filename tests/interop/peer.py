@@ -47,11 +47,6 @@ class Spark:
         columns = [{"name": f.name, "type": f.dataType.simpleString()} for f in self.session.sql(query).schema]
         return {"columns": columns, "rows": self.rows(query)}
 
-    def generated_answers(self, setup, queries, likely_to_fail):
-        from generated.spark_answers import spark_answers
-
-        return spark_answers(self.session, setup, queries, likely_to_fail)
-
 
 class DeltaRs:
     def __init__(self, _folder):
@@ -103,13 +98,24 @@ class PyIceberg:
         return sorted(table.scan(row_filter=condition).to_arrow()[column].to_pylist())
 
 
+def spark_for_suites(folder):
+    from generated.spark_answers import SparkForSuites
+
+    return SparkForSuites(folder)
+
+
 if __name__ == "__main__":
     # Whatever the peer itself prints must not mix with the answers.
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    peer = {"spark": Spark, "delta-rs": DeltaRs, "spark-iceberg": SparkIceberg, "pyiceberg": PyIceberg}[sys.argv[1]](
-        sys.argv[2]
-    )
+    peers = {
+        "spark": Spark,
+        "spark-for-suites": spark_for_suites,
+        "spark-iceberg": SparkIceberg,
+        "delta-rs": DeltaRs,
+        "pyiceberg": PyIceberg,
+    }
+    peer = peers[sys.argv[1]](sys.argv[2])
     for line in sys.stdin:
         method, *arguments = json.loads(line)
         try:

@@ -11,6 +11,7 @@ ORDERED_KINDS = [kind for kind in values.KINDS if kind != "map"]
 # Which of 0.0 and -0.0 stands for both depends on the order of the rows.
 PLAIN_KINDS = [kind for kind in ORDERED_KINDS if kind not in ("float", "double")]
 ZONES = ["UTC", "UTC", "America/Los_Angeles", "Europe/London", "Australia/Lord_Howe"]
+FORMATS = [None, None, "delta", "iceberg"]
 SUITE_SIZE = 100
 
 
@@ -20,6 +21,8 @@ class Suite:
 
     setup: list[str]
     queries: list[str]
+    # For Lochan alone: statements after which `t` gives the same rows from files.
+    storing: list[str]
 
 
 class Expressions:
@@ -55,8 +58,8 @@ class Queries:
         self.expressions = Expressions(random)
 
     def next(self):
-        shapes = {self.projection: 12, self.filter: 2, self.grouping: 3, self.window: 3}
-        shapes |= {self.join: 1, self.set_operation: 1, self.subquery: 1}
+        shapes = {self.projection: 12, self.filter: 3, self.grouping: 3, self.window: 3}
+        shapes |= {self.join: 1, self.set_operation: 1, self.subquery: 1, self.first_rows: 1}
         return self.random.choices(list(shapes), list(shapes.values()))[0]()
 
     def one_of(self, choices, depth=0):
@@ -82,7 +85,13 @@ class Queries:
         return f"SELECT id, {expression} FROM t{condition}"
 
     def filter(self):
-        return f"SELECT id FROM t WHERE {self.expressions.of('bool', 2)}"
+        # Files are skipped by comparisons of a column with a constant.
+        kind = self.random.choice(ORDERED_KINDS)
+        simple = f"{self.key([kind])} {self.one_of(['{=|<>|<|<=|>|>=|<=>}'])} {values.literal(self.random, kind)}"
+        return f"SELECT id FROM t WHERE {self.random.choice([simple, self.expressions.of('bool', 2)])}"
+
+    def first_rows(self):
+        return f"SELECT id FROM t ORDER BY {self.sort_key()}, id LIMIT {self.random.choice((1, 3))}"
 
     def grouping(self):
         key = self.key()
@@ -90,6 +99,7 @@ class Queries:
         return self.random.choice(
             [
                 f"SELECT {aggregates} FROM t WHERE id < {self.random.choice((0, 3, values.ROWS))}",
+                f"SELECT {self.one_of(templates.EXTREMES)} FROM t",
                 f"SELECT {key}, {aggregates} FROM t GROUP BY {key}",
                 f"SELECT {key}, grouping({key}), {aggregates} FROM t GROUP BY ROLLUP ({key})",
             ]
@@ -148,5 +158,6 @@ def generate(seed, count):
             f"SET TIME ZONE '{random.choice(ZONES)}'",
             values.create_view(random, "t"),
         ]
+        storing = values.store_view("t", table_format) if (table_format := random.choice(FORMATS)) else []
         queries = Queries(random)
-        yield Suite(setup, [queries.next() for _ in range(min(SUITE_SIZE, count - start))])
+        yield Suite(setup, [queries.next() for _ in range(min(SUITE_SIZE, count - start))], storing)

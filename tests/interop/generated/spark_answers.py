@@ -1,9 +1,39 @@
-"""Spark's answers to a suite, in the form of `lochan sql --format results`."""
+"""Spark's answers to a suite, in the form of `lochan sql --format results`.
 
+Spark's cost here is all in planning and in starting jobs, so this avoids jobs, shuffles and generated code.
+"""
+
+import json
+import logging
+import os
 import re
-from functools import reduce
+from concurrent.futures import ThreadPoolExecutor
+
+from pyspark.sql import SparkSession
+from pyspark.sql.types import StructType
 
 BATCH_SIZE = 16
+SETTINGS = {
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.log.level": "OFF",
+    "spark.driver.memory": "3g",
+    "spark.driver.extraJavaOptions": "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m",
+    # The older Java classes have another calendar before 1583.
+    "spark.sql.datetime.java8API.enabled": "true",
+    "spark.sql.shuffle.partitions": "1",
+    "spark.sql.leafNodeDefaultParallelism": "1",
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+    "spark.sql.autoBroadcastJoinThreshold": "-1",
+    "spark.sql.constraintPropagation.enabled": "false",
+    "spark.sql.ui.explainMode": "simple",
+    "spark.sql.maxPlanStringLength": "100",
+    "spark.sql.artifact.isolation.enabled": "false",
+}
+# Over rows in memory, Spark's optimiser computes a projection or a filter itself.
+NEEDS_NO_JOB = re.compile(r"SELECT id(, (?!.* OVER \().*)? FROM t( WHERE .*)?", re.S)
 
 
 def failure(error):
@@ -11,50 +41,74 @@ def failure(error):
     return {"error": {"class": named and named[1], "message": str(error).strip()[:1000]}}
 
 
-def as_text(frame, number):
-    """Frames of any schema in one shape, so that a union can run many as one job."""
-    names = [f"c{index}" for index in range(len(frame.columns))]
+def as_text(query, number, width):
+    """Queries of any schema in one shape, so that a union can run many as one job."""
+    names = [f"c{index}" for index in range(width)]
     cells = ", ".join(f"CAST({name} AS STRING)" for name in names)
-    return frame.toDF(*names).selectExpr(f"{number} AS number", f"array({cells}) AS cells")
+    return f"SELECT {number}, to_json(array({cells})) FROM ({query}) AS answer({', '.join(names)})"
 
 
-def collect(frames, answers):
-    """Fills in the rows of each numbered frame. A batch that fails is halved, down to the queries at fault."""
+def collect(session, texts, answers):
+    """Fills in the rows of each numbered query. A batch that fails is halved, down to the queries at fault."""
     try:
-        rows = reduce(lambda a, b: a.union(b), (frame for _, frame in frames)).collect()
+        rows = session.sql(" UNION ALL ".join(text for _, text in texts)).collectAsList().toString()
     except Exception as error:
-        if len(frames) == 1:
-            answers[frames[0][0]] = failure(error)
+        if len(texts) == 1:
+            answers[texts[0][0]] = failure(error)
         else:
-            collect(frames[: len(frames) // 2], answers)
-            collect(frames[len(frames) // 2 :], answers)
+            collect(session, texts[: len(texts) // 2], answers)
+            collect(session, texts[len(texts) // 2 :], answers)
         return
-    for number, cells in rows:
+    for number, cells in json.loads(rows):
         answers[number]["rows"].append(cells)
 
 
-def spark_answers(spark, setup, queries, likely_to_fail=()):
+def collect_all(session, texts, answers, likely_to_fail):
+    batched = [text for text in texts if text[0] not in likely_to_fail]
+    for start in range(0, len(batched), BATCH_SIZE):
+        collect(session, batched[start : start + BATCH_SIZE], answers)
+    for text in texts:
+        if text[0] in likely_to_fail:
+            collect(session, [text], answers)
+
+
+def spark_answers(spark, setup, queries, likely_to_fail):
     """The queries whose positions are in `likely_to_fail` run alone. That saves time and changes no answer."""
-    session = spark.newSession()
-    for setting in ("shuffle.partitions = 1", "adaptive.enabled = false", "codegen.wholeStage = false"):
-        session.sql(f"SET spark.sql.{setting}")
+    # The JVM's own session: PySpark's wrappers make many round trips for each call.
+    session = spark._jsparkSession.newSession()
     for statement in setup:
         session.sql(statement)
+    view = session.table("t")
+    rows = session.createDataFrame(view.collectAsList(), view.schema())
+    rows.createOrReplaceTempView("t")
 
-    answers, batched = [], []
+    answers, without_job, with_job = [], [], []
     for number, query in enumerate(queries):
         try:
-            frame = session.sql(query)
-            columns = [{"name": field.name, "type": field.dataType.simpleString()} for field in frame.schema]
+            schema = StructType.fromJson(json.loads(session.sql(query).schema().json()))
         except Exception as error:
             answers.append(failure(error))
             continue
-        answers.append({"columns": columns, "rows": []})
-        numbered = (number, as_text(frame, number))
-        if number in likely_to_fail:
-            collect([numbered], answers)
+        answers.append({"columns": [{"name": f.name, "type": f.dataType.simpleString()} for f in schema], "rows": []})
+        if NEEDS_NO_JOB.fullmatch(query):
+            without_job.append((number, as_text(query, number, len(schema))))
         else:
-            batched.append(numbered)
-    for start in range(0, len(batched), BATCH_SIZE):
-        collect(batched[start : start + BATCH_SIZE], answers)
+            # The hint has the rows stored in their types before they become text, as they are for a user.
+            with_job.append((number, as_text(f"SELECT /*+ COALESCE(1) */ * FROM ({query})", number, len(schema))))
+    collect_all(session, without_job, answers, likely_to_fail)
+    rows.coalesce(1).createOrReplaceTempView("t")
+    collect_all(session, with_job, answers, likely_to_fail)
     return answers
+
+
+class SparkForSuites:
+    """A peer; see peer.py."""
+
+    def __init__(self, _folder):
+        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+        logging.disable()
+        self.session = SparkSession.builder.master("local[4]").config(map=SETTINGS).getOrCreate()
+
+    def answers(self, *suites):
+        with ThreadPoolExecutor() as pool:
+            return list(pool.map(lambda suite: spark_answers(self.session, *suite), suites))

@@ -57,6 +57,8 @@ TEMPLATES = {
         "levenshtein({text}, {text})",
         "size({array})",
         "bit_count({integer})",
+        "find_in_set({string}, {string})",
+        "regexp_instr({text}, " + PATTERN + ")",
         "regexp_count({text}, " + PATTERN + ")",
     ],
     "int": [
@@ -88,6 +90,7 @@ TEMPLATES = {
         "{unix_seconds|unix_millis|unix_micros|unix_timestamp}({timestamp})",
         "timestampdiff(" + UNIT + ", {timestamp}, {timestamp})",
         "xxhash64({A})",
+        "width_bucket({double}, 0, 100, {small})",
         "crc32({text})",
         "array_position({strings}, {string})",
     ],
@@ -139,6 +142,14 @@ TEMPLATES = {
         "format_number({number}, {0|2})",
         "format_string('%s %5d %.2f', {text}, {integer}, {double})",
         "{hex|bin}({long})",
+        "conv({numeral}, {10|16}, {2|-10|36})",
+        "{mask|quote|sha1}({text})",
+        "elt({small}, {text}, {text})",
+        "{dayname|monthname}({date})",
+        "from_unixtime({int})",
+        "to_json(named_struct('v', {number}, 'w', {text}, 'x', {array}))",
+        "get_json_object(to_json({pair}), {'$.x'|'$.y'|'$'})",
+        "to_char({money}, {'S9999999.99'|'0,000.00MI'})",
         "{pair}.y",
     ],
     "numeral": ["CAST({number} AS STRING)", "CAST({moment} AS STRING)"],
@@ -183,6 +194,8 @@ TEMPLATES = {
         "filter({ints}, e -> e <> {small})",
         "zip_with({ints}, {ints}, (l, r) -> greatest(l, r))",
         "map_values({map})",
+        "flatten(array({ints}, {ints}))",
+        "from_json(to_json({ints}), 'ARRAY<INT>')",
     ],
     "strings": [
         "split({text}, " + PATTERN + ")",
@@ -219,13 +232,16 @@ AGGREGATES = [
     "{bit_and|bit_or|bit_xor}({integer})",
     "{stddev|var_pop|median}({money})",
     "percentile({int}, {0|0.3|1})",
-    "approx_percentile({long}, 0.5)",
+    "approx_percentile({exact}, {0|0.5|0.9})",
     "approx_count_distinct({text})",
     "mode({int}, true)",
     "sort_array({collect_list|collect_set}({text}))",
     "listagg({text}, ';') WITHIN GROUP (ORDER BY id)",
     "sum({int}) FILTER (WHERE {bool})",
 ]
+
+# What statistics might answer. Adding zero makes one value of 0.0 and -0.0.
+EXTREMES = ["{min|max}({A})", "min({A}), max({A}), count({A})", "{min|max}({float}) + 0", "{min|max}({double}) + 0"]
 
 # For a window in which ties are kept.
 RANKINGS = ["{rank|dense_rank|percent_rank|cume_dist}()", "count({A})", "sum({small})"]

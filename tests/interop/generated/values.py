@@ -122,3 +122,17 @@ def create_view(random, name):
     rows = ", ".join(f"({row}, {', '.join(value(kind) for kind, _ in columns)})" for row in range(ROWS))
     names = ", ".join(column(*each) for each in columns)
     return f"CREATE OR REPLACE TEMPORARY VIEW {name} AS SELECT * FROM VALUES {rows} AS v(id, {names})"
+
+
+def store_view(name, table_format):
+    """Statements that move the view's rows into three files of a table. Types that it may lack are kept as text."""
+    kinds = {column(kind, number): kind for kind in KINDS for number in (1, 2)}
+    as_text = ("byte", "months", "duration")
+    stored = ", ".join(f"CAST({c} AS STRING) AS {c}" if kind in as_text else c for c, kind in kinds.items())
+    read = ", ".join(f"CAST({c} AS {KINDS[kind][0]}) AS {c}" if kind in as_text else c for c, kind in kinds.items())
+    return [
+        f"CREATE TABLE stored USING {table_format} AS SELECT id, {stored} FROM {name} WHERE id < 2",
+        f"INSERT INTO stored SELECT id, {stored} FROM {name} WHERE id BETWEEN 2 AND 5",
+        f"INSERT INTO stored SELECT id, {stored} FROM {name} WHERE id > 5",
+        f"CREATE OR REPLACE TEMPORARY VIEW {name} AS SELECT id, {read} FROM stored",
+    ]
