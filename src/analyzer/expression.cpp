@@ -48,6 +48,19 @@ ExprPtr resolve_collate(Analysis& analysis, const plan::Collate& collate, const 
     return shown_as(value, fmt("collate({}, {})", value->display, collate.collation));
 }
 
+/// Of a path such as `$.a['b'][0]`.
+std::optional<std::string> last_key(std::string_view path) {
+    std::optional<std::string> key;
+    for (size_t at = 0; (at = path.find_first_of(".'\"", at)) != std::string_view::npos;) {
+        const bool is_quoted = path[at] != '.';
+        const size_t end =
+            std::min(is_quoted ? path.find(path[at], at + 1) : path.find_first_of(".[", at + 1), path.size());
+        key = path.substr(at + 1, end - at - 1);
+        at = is_quoted ? end + 1 : end;
+    }
+    return key;
+}
+
 ExprPtr resolve_variant_path(Analysis& analysis, const plan::VariantPath& path, const Scope& scope) {
     const ExprPtr value = resolve_expression(analysis, *path.value, scope);
     if (!value->type.is(TypeKind::Variant)) {
@@ -168,8 +181,7 @@ std::string column_name(const plan::Expr& written, const Expr& value) {
             return column_name(*inner, value);
     }
     if (const auto* path = written.as<plan::VariantPath>()) {
-        const size_t dot = path->path.rfind('.');
-        if (dot != std::string::npos) return path->path.substr(dot + 1, path->path.find('[', dot) - dot - 1);
+        if (auto key = last_key(path->path)) return *std::move(key);
     }
     return value.display;
 }

@@ -36,7 +36,8 @@ std::vector<std::string> common_names(const Analysis& analysis, const Plan& left
     for (const Attribute& column : left.output) {
         const auto same = [&](const std::string& name) { return analysis.same_name(name, column.field.name); };
         const auto name_of = [](const Attribute& other) -> const std::string& { return other.field.name; };
-        if (std::ranges::any_of(right.output, same, name_of) && std::ranges::none_of(names, same)) {
+        // A name counts as often as both sides have it.
+        if (std::ranges::count_if(names, same) < std::ranges::count_if(right.output, same, name_of)) {
             names.push_back(column.field.name);
         }
     }

@@ -71,6 +71,9 @@ PlanPtr analyze_node(Analysis& analysis, const plan::TableFunction& node) {
     for (const plan::ExprPtr& written : node.arguments)
         arguments.push_back(constant_argument(analysis, *written, node.name));
     if (PlanPtr plan = analysis.environment.table_function(node.name, arguments)) return plan;
+    for (const std::string_view name : {"collations", "python_worker_logs", "sql_keywords"}) {
+        if (equals_ignore_case(node.name.back(), name)) refuse(fmt("the table function {}", name));
+    }
     fail("UNRESOLVABLE_TABLE_VALUED_FUNCTION", "There is no table function named {}.", quote_name(node.name));
 }
 

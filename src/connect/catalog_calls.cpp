@@ -79,8 +79,10 @@ RelationPtr databases(Session& session, const std::vector<Name>& names) {
     for (const Name& name : names) {
         const auto facts = rows_of(session, plan::Describe{DescribeKind::Schema, name});
         const Value comment = labelled(facts, "Comment");
-        rows.push_back({labelled(facts, "Namespace Name"), labelled(facts, "Catalog Name"),
-                        comment.is_null() ? Value("") : comment, labelled(facts, "Location")});
+        const Value schema = labelled(facts, "Namespace Name");
+        const Value uncommented = schema == Value("default") ? "default database" : "";
+        rows.push_back({schema, labelled(facts, "Catalog Name"), comment.is_null() ? uncommented : comment,
+                        labelled(facts, "Location")});
     }
     return local_rows({text("name"), text("catalog"), text("description"), text("locationUri")}, std::move(rows));
 }

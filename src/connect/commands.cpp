@@ -66,8 +66,7 @@ void run_sql(Translator& translator, const Message& command, const Builder& resu
 }
 
 void save(Translator& translator, const Message& message) {
-    if (message.has("bucket_by") || !message.texts("sort_column_names").empty())
-        refuse("bucketBy, with or without sortBy,");
+    if (message.has("bucket_by") || !message.texts("sort_column_names").empty()) refuse("bucketBy or sortBy");
     session::Write write{.input = translator.input(message),
                          .format = message.optional_text("source"),
                          .cluster_by = message.texts("clustering_columns"),

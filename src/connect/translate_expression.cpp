@@ -3,6 +3,7 @@
 #include "connect/translator.h"
 #include "connect/types.h"
 #include "plan/build.h"
+#include "sql/variables.h"
 
 namespace lochan::connect {
 namespace {
@@ -233,7 +234,7 @@ plan::StatementPtr Translator::parse(const Message& sql) {
     sql::ParseOptions options = parse_options();
     options.named_parameters = std::move(arguments.named);
     options.positional_parameters = std::move(arguments.positional);
-    return sql::parse_statement(sql.text("query"), options);
+    return sql::parse_statement(sql::substitute_variables(sql.text("query"), options), options);
 }
 
 }  // namespace lochan::connect

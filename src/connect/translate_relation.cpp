@@ -2,6 +2,8 @@
 #include "connect/delta_calls.h"
 #include "connect/frames.h"
 #include "connect/missing_values.h"
+#include "connect/near_joins.h"
+#include "connect/parse_texts.h"
 #include "connect/python_frames.h"
 #include "connect/reads.h"
 #include "connect/statistics.h"
@@ -211,6 +213,7 @@ using Translate = RelationPtr (*)(Translator&, const Message&);
 const std::map<std::string_view, Translate> kTranslations = {
     {"aggregate", group},
     {"approx_quantile", approximate_quantiles},
+    {"as_of_join", as_of_join},
     {"cached_remote_relation", remote_relation},
     {"chunked_cached_local_relation", uploaded_relation},
     {"co_group_map", map_cogroups},
@@ -233,6 +236,7 @@ const std::map<std::string_view, Translate> kTranslations = {
     {"limit", first_rows},
     {"local_relation", local_relation},
     {"map_partitions", map_batches},
+    {"nearest_by_join", nearest_by_join},
     {"offset", offset},
     {"project", project},
     {"range", range},
@@ -273,6 +277,7 @@ RelationPtr Translator::relation(const Message& message) {
 RelationPtr Translator::uncached(const Message& message) {
     const std::string_view kind = message.which("rel_type");
     if (kind == "read") return read(*this, message);
+    if (kind == "parse") return parse_texts(*this, message);
     if (kind == "catalog") return catalog_relation(message[kind]);
     if (kind == "sql") return sql_query(message);
     if (kind == "with_relations") return with_relations(message);

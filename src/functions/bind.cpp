@@ -80,6 +80,20 @@ void check_syntax(const Function& function, const Call& call) {
     }
 }
 
+/// The engine computes an aggregate's arguments for every row, even those that its FILTER leaves out.
+void guard_by_filter(Call& call) {
+    for (ExprPtr& argument : call.arguments) {
+        const bool can_fail = resolved::any_of(argument, [](const resolved::Expr& part) { return part.can_fail; });
+        if (!can_fail || resolved::is_constant(argument)) continue;
+        const ExprPtr guarded = resolved::native("CASE WHEN $0 THEN $1 END", {call.filter, argument}, argument->type);
+        argument = resolved::with(guarded, [&](resolved::Expr& expr) {
+            expr.nullable = true;
+            expr.display = argument->display;
+            expr.fingerprint = fmt("{} if {}", fingerprint_of(argument), fingerprint_of(call.filter));
+        });
+    }
+}
+
 }  // namespace
 
 ExprPtr bind(Call call) {
@@ -90,6 +104,7 @@ ExprPtr bind(Call call) {
     arrange_arguments(*function, call);
 
     const Exprs written = call.arguments;
+    if (call.filter && call.within_group.empty() && !is_for_spark(call.context)) guard_by_filter(call);
     const ExprPtr result = is_for_spark(call.context) ? bind_for_spark(*function, call, std::min(given, call.size()))
                                                       : fold(function->bind(call));
     return resolved::with(result, [&](resolved::Expr& expr) {

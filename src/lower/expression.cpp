@@ -4,6 +4,7 @@
 
 #include "base/overloaded.h"
 #include "lower/lowering.h"
+#include "plan/build.h"
 
 namespace lochan::lower {
 namespace {
@@ -54,6 +55,18 @@ std::vector<size_t> child_uses(const Expr& expr) {
     // The engine turns a short IN into one comparison for each item.
     if (expr.op == resolved::Op::In) ++uses.at(0);
     return uses;
+}
+
+/// Equalities of columns are bound without guards, and as no guards, since a join must see them bare. This tells
+/// whether an AND that is no join's condition has such a part and needs a guard.
+bool lacks_guard(const ExprPtr& expr) {
+    if (expr->op != resolved::Op::And || expr->children.size() != 2) return false;
+    const auto is_possible_key = [](const ExprPtr& part) {
+        return (part->op == resolved::Op::Equal || part->op == resolved::Op::NullSafeEqual) &&
+               std::ranges::none_of(part->children, resolved::is_constant);
+    };
+    return resolved::any_of(expr->children[1], [](const Expr& part) { return part.can_fail; }) &&
+           std::ranges::any_of(resolved::conjuncts(expr), is_possible_key);
 }
 
 }  // namespace
@@ -122,6 +135,9 @@ std::string Lowering::print(const ExprPtr& expr) {
     if (const auto bound = bound_parts_.find(expr.get()); bound != bound_parts_.end()) return bound->second;
     const Traits facts = traits(expr);
     const bool may_name = !facts.has_subquery && !facts.has_aggregate;
+    if (may_name && lacks_guard(expr)) {
+        return print(resolved::native("CASE WHEN NOT $0 THEN false ELSE $0 AND $1 END", expr->children, expr->type));
+    }
     const ExprPtr part =
         may_name && (!facts.deterministic || facts.weight > kHeavyWeight) ? repeated_part(*expr) : nullptr;
     if (!part) return print_node(expr);
@@ -184,7 +200,14 @@ std::string Lowering::print_native(const Expr& expr, std::string_view pattern) {
         }
     };
     scan_pattern(pattern, [&](std::string_view text) { sql += text; }, fill);
-    return sql + ")";
+    // Given a constant that turns out NULL, the engine's functions give a NULL that has no type.
+    const auto may_be_constant_null = [&](const ExprPtr& part) {
+        const Traits facts = traits(part);
+        return part->nullable && !facts.reads_column && !facts.has_aggregate && !facts.has_subquery;
+    };
+    const bool may_lose_type =
+        expr.op == resolved::Op::Other && std::ranges::any_of(expr.children, may_be_constant_null);
+    return may_lose_type ? fmt("CAST({}) AS {})", sql, engine::type_sql(expr.type)) : sql + ")";
 }
 
 std::string Lowering::print_kernel_call(const Expr& expr, const resolved::KernelCall& call) {

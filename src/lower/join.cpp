@@ -92,7 +92,10 @@ Select Lowering::lower(const resolved::Join& node, const Plan& plan, const Deman
 
     const bool has_condition = node.condition && !node.lateral;
     if (kind != JoinKind::Inner) {
-        joined.from += " ON " + (has_condition ? print(node.condition, joined) : "true");
+        Select matching = joined;
+        matching.where.clear();
+        if (has_condition) add_condition(matching, node.condition);
+        joined.from += " ON " + (has_condition ? join(matching.where, " AND ", std::mem_fn(&Conjunct::sql)) : "true");
     } else if (has_condition) {
         add_condition(joined, node.condition);
     }

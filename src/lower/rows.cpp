@@ -147,7 +147,8 @@ void Lowering::add_condition(Select& select, const ExprPtr& condition) {
         Conjunct conjunct{test.sql, repeatable ? test.sql : "", test.origins};
 
         // The engine thinks that kernels cannot fail, and may run one before the conditions that protect it.
-        const bool is_join_key = part->op == resolved::Op::Equal && test.origins.size() > 1;
+        const bool is_equality = part->op == resolved::Op::Equal || part->op == resolved::Op::NullSafeEqual;
+        const bool is_join_key = is_equality && test.origins.size() > 1;
         if (test.calls_kernel && !facts.has_subquery && !is_join_key) {
             std::vector<std::string> guards;
             for (const Conjunct& earlier : select.where) {

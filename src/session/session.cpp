@@ -11,6 +11,7 @@
 #include "session/state.h"
 #include "session/statements.h"
 #include "session/write/new_table.h"
+#include "sql/variables.h"
 
 namespace lochan::session {
 namespace {
@@ -29,11 +30,12 @@ Session::Session(Config config) : state_(std::make_unique<State>(std::move(confi
 Session::~Session() = default;
 
 Result Session::sql(std::string_view text, const Parameters& parameters, uint32_t first_line) {
+    const std::string whole = sql::substitute_variables(text, {.setting = [this](auto key) { return setting(key); }});
     try {
         Execution execution(*state_);
-        return run(execution, *execution.parse(text, parameters));
+        return run(execution, *execution.parse(whole, parameters));
     } catch (Error& error) {
-        error.show_in(text, first_line);
+        error.show_in(whole, first_line);
         throw;
     }
 }

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "functions/time_zone.h"
+#include "session/fixed_settings.h"
 
 namespace lochan::session {
 namespace {
@@ -111,6 +112,7 @@ Properties Settings::for_view() const {
 
 void Settings::set(const std::string& key, const std::string& value) {
     if (const KnownSetting* known = find_known(key)) validate(*known, value);
+    require_supported_setting(key, value);
     const std::lock_guard lock(mutex_);
     values_[key] = value;
 }

@@ -1,3 +1,4 @@
+#include "sql/best_matches.h"
 #include "sql/grammar.h"
 
 namespace lochan::sql {
@@ -14,7 +15,8 @@ bool at_table_alias(const Cursor& in) {
                    "NATURAL", "ON", "RIGHT", "SEMI", "UNION", "USING"})) {
         return false;
     }
-    if (in.at_any({"PIVOT (", "UNPIVOT (", "UNPIVOT INCLUDE", "UNPIVOT EXCLUDE", "TABLESAMPLE", "WITH ("}))
+    if (in.at_any({"PIVOT (", "UNPIVOT (", "UNPIVOT INCLUDE", "UNPIVOT EXCLUDE", "TABLESAMPLE", "WITH (",
+                   "APPROX NEAREST", "EXACT NEAREST"}))
         return false;
     return at_bare_alias(in) && !(in.at("SET") && !in.at_item_end(1));
 }
@@ -204,6 +206,11 @@ RelationPtr try_join(Cursor& in, RelationPtr left) {
     in.expect("JOIN");
     Join join{.left = std::move(left), .kind = *kind, .natural = natural, .lateral = lateral(in)};
     join.right = relation_primary(in);
+    if (!natural && !join.lateral && !in.accept_any({"APPROX NEAREST", "EXACT NEAREST"}).empty()) {
+        const int64_t count = in.at("BY") ? 1 : in.integer();
+        const bool by_similarity = in.expect_any({"BY DISTANCE", "BY SIMILARITY"}) == "BY SIMILARITY";
+        return nearest_join(std::move(join), expression(in), by_similarity, count);
+    }
     if (!natural && in.accept("ON")) {
         join.condition = expression(in);
     } else if (!natural && in.accept("USING")) {

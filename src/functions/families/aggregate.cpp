@@ -157,6 +157,8 @@ ExprPtr bind_listagg(Call& call) {
     call.coerce(1, type);
     const Value delimiter = call.constant(1);
     const std::string gap = delimiter.is_null() ? "" : delimiter.as_string();
+    // Distinct values would else come in an order that changes from run to run.
+    if (call.distinct && order.empty()) order.push_back({original});
     for (resolved::SortKey& key : order) key.value = call.distinct ? original : order_key(key.value);
 
     if (type.is(TypeKind::String) && (!call.distinct || original->type == type)) {

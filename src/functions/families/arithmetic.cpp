@@ -83,13 +83,16 @@ ExprPtr bind_plain_operator(const Call& call, Operator op, OnError mode) {
                : type.is(TypeKind::Float)
                    ? floating_loop<float>(op, mode)
                    : for_integer_type(type, [&]<class T>(T) { return integer_loop<T>(op, mode, type); });
+    const bool overflows = mode == OnError::Fail && !divides(op) && !type.is_floating();
     if (engine_agrees(call, op, mode)) {
         const std::string pattern = fmt("($0 {} $1)", kEngineSymbols[static_cast<size_t>(op)]);
         const ExprPtr result = native_or_kernel(call, pattern, std::move(run), type);
+        if (overflows) return fallible(result, mode);
         return divides(op) || mode == OnError::Null ? maybe_null(result) : result;
     }
     const ExprPtr result = call.kernel(std::move(run), type);
     if (divides(op)) return maybe_null(fallible(result, mode));
+    if (overflows) return fallible(result, mode);
     return mode == OnError::Null ? maybe_null(result) : result;
 }
 
@@ -204,17 +207,18 @@ ExprPtr change_sign(Call& call, bool only_negative) {
         return bind_calendar_sum(from_zero, Operator::Subtract, error_mode(call));
     }
     const bool wraps = !call.context.ansi && !is_interval;
-    return call.kernel(for_integer_type(type,
-                                        [&]<class T>(T) {
-                                            return loop<T>([=](T x) -> T {
-                                                if (x != std::numeric_limits<T>::min())
-                                                    return only_negative && x > 0 ? x : -x;
-                                                if (wraps) return x;
-                                                fail_overflow(type.is_integral() ? TypeKind::Int : type,
-                                                              fmt("-({})", int64_t{x}));
-                                            });
-                                        }),
-                       type);
+    const ExprPtr result = call.kernel(for_integer_type(type,
+                                                        [&]<class T>(T) {
+                                                            return loop<T>([=](T x) -> T {
+                                                                if (x != std::numeric_limits<T>::min())
+                                                                    return only_negative && x > 0 ? x : -x;
+                                                                if (wraps) return x;
+                                                                fail_overflow(type.is_integral() ? TypeKind::Int : type,
+                                                                              fmt("-({})", int64_t{x}));
+                                                            });
+                                                        }),
+                                       type);
+    return wraps ? result : fallible(result, OnError::Fail);
 }
 
 ExprPtr bind_negative(Call& call) {

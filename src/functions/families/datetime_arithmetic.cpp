@@ -73,7 +73,9 @@ ExprPtr move_days(Call& call, int sign) {
         call.unexpected_type(1, "\"INT\", \"SMALLINT\" or \"TINYINT\"");
     call.coerce(1, TypeKind::Int);
     const auto move = [sign](int32_t date, int32_t days) { return checked_date(date + int64_t{days} * sign); };
-    return native_or_kernel(call, sign < 0 ? "($0 - $1)" : "($0 + $1)", loop<int32_t, int32_t>(move), TypeKind::Date);
+    // By way of a count of days, since the engine takes the two outermost dates for infinities, which never move.
+    const std::string pattern = fmt("(DATE 'epoch' + CAST($0 - DATE 'epoch' {} $1 AS INTEGER))", sign < 0 ? '-' : '+');
+    return native_or_kernel(call, pattern, loop<int32_t, int32_t>(move), TypeKind::Date);
 }
 
 ExprPtr date_add(Call& call) {

@@ -141,10 +141,10 @@ ExprPtr make_time(Call& call) {
 
 /// From six numbers, or from a date and perhaps a time; either may be followed by a zone.
 ExprPtr make_timestamp(Call& call) {
-    const Type type = call.name.ends_with("_ntz")   ? TypeKind::TimestampNtz
-                      : call.name.ends_with("_ltz") ? TypeKind::Timestamp
-                                                    : default_timestamp_type(call.context);
     const bool from_numbers = call.size() > 3;
+    const Type type = call.name.ends_with("_ntz")                    ? TypeKind::TimestampNtz
+                      : call.name.ends_with("_ltz") || !from_numbers ? TypeKind::Timestamp
+                                                                     : default_timestamp_type(call.context);
     const size_t zone_index = from_numbers ? 6 : 2;
     if ((from_numbers && call.size() < 6) || (call.name.ends_with("_ntz") && call.size() != zone_index)) {
         fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
@@ -157,7 +157,9 @@ ExprPtr make_timestamp(Call& call) {
         if (call.name == "try_make_timestamp")
             call.display = call_text(call.name, {call.arguments.begin(), call.arguments.begin() + 6});
     } else {
+        if (call.type(0).is_timestamp()) call.unexpected_type(0, "\"DATE\"");
         coerce_each(call, {TypeKind::Date, TypeKind::Time, TypeKind::String});
+        if (call.name.ends_with("_ltz")) show_as(call, "make_timestamp");
     }
     const OnError mode = error_mode(call);
     return fallible(

@@ -31,7 +31,11 @@ auto date_field(DateField field, std::string_view engine_function = {}) {
     return [=](Call& call) {
         call.coerce(0, TypeKind::Date);
         if (engine_function.empty()) return call.kernel(loop<int32_t>(field), TypeKind::Int);
-        return native_or_kernel(call, fmt("CAST({}($0) AS $T)", engine_function), loop<int32_t>(field), TypeKind::Int);
+        // The engine takes the two outermost dates for infinities, and gives them no fields.
+        const std::string pattern =
+            fmt("coalesce(CAST({}($0) AS $T), CASE $0 > DATE 'epoch' WHEN true THEN {} WHEN false THEN {} END)",
+                engine_function, field(INT32_MAX), field(-INT32_MAX));
+        return native_or_kernel(call, pattern, loop<int32_t>(field), TypeKind::Int);
     };
 }
 
@@ -130,6 +134,11 @@ ExprPtr extract_field(Call& call) {
              quote_name(name->as_string()));
     }
     Call source{.context = call.context, .name = call.name, .arguments = {call[1]}};
+    // A cast from text keeps more digits than its type shows.
+    if (type.is(TypeKind::Time)) {
+        const auto cut = [digits = type.precision()](int64_t time) { return truncate_time(time, digits); };
+        source.arguments[0] = source.kernel(loop<int64_t>(cut), type);
+    }
     const bool of_interval = type.is_ansi_interval() || type.is(TypeKind::CalendarInterval);
     return of_interval ? interval_field(source, *field->interval_unit) : field->bind(source);
 }

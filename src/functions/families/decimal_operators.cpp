@@ -172,7 +172,8 @@ ExprPtr bind_decimal_operator(const Call& call, Operator op, OnError mode) {
     const ExprPtr result = operation.result.scale() == digits.scale
                                ? bind_exact(call, operation)
                                : call.kernel(loop<Int128, Int128>(operation), operation.result);
-    return mode == OnError::Fail ? result : maybe_null(result);
+    const bool may_overflow = operation.result.precision() == kMaxDecimalPrecision;
+    return may_overflow || mode != OnError::Fail ? fallible(result, mode) : result;
 }
 
 }  // namespace lochan::functions

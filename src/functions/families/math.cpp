@@ -6,6 +6,7 @@
 #include "functions/families.h"
 #include "functions/families/support.h"
 #include "functions/parse_text.h"
+#include "functions/strict_math.h"
 
 namespace lochan::functions {
 namespace {
@@ -52,7 +53,7 @@ ExprPtr log_in_base(Call& call) {
     if (call.size() == 1) call.arguments.insert(call.arguments.begin(), call.function("e", {}));
     return maybe_null(on_doubles(call, loop<double, double>([](double base, double x) {
                                      return base <= 0 || x <= 0 ? std::nullopt
-                                                                : std::optional(std::log(x) / std::log(base));
+                                                                : std::optional(strict_log(x) / strict_log(base));
                                  })));
 }
 
@@ -155,59 +156,59 @@ ExprPtr width_bucket(Call& call) {
 }  // namespace
 
 Family math_family() {
-    return {
-        "math",
-        {
-            {"pi", "", "The number pi.", "pi()", number(pi)},
-            {"e", "", "Euler's number.", "e()", number(std::numbers::e)},
-            {"sqrt", "x", "The square root.", "sqrt(2)", unary(std::sqrt)},
-            {"cbrt", "x", "The cube root.", "cbrt(64)",
-             unary([](double x) { return static_cast<double>(std::cbrt(static_cast<long double>(x))); })},
-            {"power pow", "base, exponent", "`base` to the power of `exponent`.", "power(2, 10)", binary(power)},
-            {"hypot", "x, y", "The length of the vector (x, y).", "hypot(5, 12)", binary(std::hypot)},
-            {"exp", "x", "e to the power of `x`.", "exp(1)", unary(std::exp)},
-            {"expm1", "x", "`exp(x) - 1`, accurate near zero.", "expm1(1e-9)", unary(std::expm1)},
-            {"ln", "x", "The natural logarithm; NULL unless `x` is positive.", "ln(10)", logarithm(std::log)},
-            {"log", "[base, ]x", "The logarithm in a base, by default e.", "log(2, 8)", log_in_base},
-            {"log10", "x", "The logarithm in base 10.", "log10(1000)", logarithm(std::log10)},
-            {"log2", "x", "The logarithm in base 2.", "log2(8)", logarithm([](double x) { return std::log(x) / ln2; })},
-            {"log1p", "x", "`ln(1 + x)`, accurate near zero.", "log1p(1e-9)", logarithm(std::log1p, -1)},
-            {"sin", "x", "The sine of an angle in radians.", "sin(1)", unary(std::sin)},
-            {"cos", "x", "The cosine of an angle in radians.", "cos(1)", unary(std::cos)},
-            {"tan", "x", "The tangent of an angle in radians.", "tan(1)", unary(std::tan)},
-            {"cot", "x", "`1 / tan(x)`.", "cot(2)", unary([](double x) { return 1 / std::tan(x); })},
-            {"sec", "x", "`1 / cos(x)`.", "sec(2)", unary([](double x) { return 1 / std::cos(x); })},
-            {"csc", "x", "`1 / sin(x)`.", "csc(2)", unary([](double x) { return 1 / std::sin(x); })},
-            {"asin", "x", "The angle whose sine is `x`.", "asin(1)", unary(std::asin)},
-            {"acos", "x", "The angle whose cosine is `x`.", "acos(0)", unary(std::acos)},
-            {"atan", "x", "The angle whose tangent is `x`.", "atan(1)", unary(std::atan)},
-            {"atan2", "y, x", "The angle of the point (x, y).", "atan2(1, -1)",
-             binary([](double y, double x) { return std::atan2(y + 0.0, x + 0.0); })},
-            {"sinh", "x", "The hyperbolic sine.", "sinh(1)", unary(std::sinh)},
-            {"cosh", "x", "The hyperbolic cosine.", "cosh(1)", unary(std::cosh)},
-            {"tanh", "x", "The hyperbolic tangent.", "tanh(1)", unary(std::tanh)},
-            {"asinh", "x", "The inverse of `sinh`.", "asinh(1)", unary(std::asinh)},
-            {"acosh", "x", "The inverse of `cosh`.", "acosh(2)", unary(std::acosh)},
-            {"atanh", "x", "The inverse of `tanh`.", "atanh(0.5)", unary(std::atanh)},
-            {"degrees", "radians", "An angle in degrees.", "degrees(pi() / 2)",
-             unary([](double x) { return x * (180 / pi); })},
-            {"radians", "degrees", "An angle in radians.", "radians(90)",
-             unary([](double x) { return x * (pi / 180); })},
-            {"rint", "x", "The nearest whole double, with halves to the even neighbour.", "rint(2.5)",
-             unary(std::rint)},
-            {"signum sign", "x", "-1.0, 0.0 or 1.0, by the sign of a number or interval.", "signum(-7)", signum},
-            {"factorial", "n", "The product of 1 to `n`; NULL outside 0 to 20.", "factorial(6)", factorial},
-            {"bin", "n", "The binary digits of a BIGINT.", "bin(10)", bin},
-            {"hex", "value", "The hexadecimal digits of a BIGINT, or of the bytes of binary or a string.", "hex(255)",
-             hex},
-            {"unhex", "digits", "The bytes that hexadecimal digits spell; NULL if there is any other character.",
-             "unhex('4C6F')", unhex},
-            {"conv", "digits, fromBase, toBase",
-             "A number in another base from 2 to 36; signed if `toBase` is negative.", "conv('ff', 16, 2)", conv},
-            {"width_bucket", "value, from, to, count",
-             "Which of `count` equal buckets holds the value: 0 before the first, `count + 1` after the last.",
-             "width_bucket(35, 0, 100, 10)", width_bucket},
-        }};
+    return {"math",
+            {
+                {"pi", "", "The number pi.", "pi()", number(pi)},
+                {"e", "", "Euler's number.", "e()", number(std::numbers::e)},
+                {"sqrt", "x", "The square root.", "sqrt(2)", unary(std::sqrt)},
+                {"cbrt", "x", "The cube root.", "cbrt(64)",
+                 unary([](double x) { return static_cast<double>(std::cbrt(static_cast<long double>(x))); })},
+                {"power pow", "base, exponent", "`base` to the power of `exponent`.", "power(2, 10)", binary(power)},
+                {"hypot", "x, y", "The length of the vector (x, y).", "hypot(5, 12)", binary(std::hypot)},
+                {"exp", "x", "e to the power of `x`.", "exp(1)", unary(strict_exp)},
+                {"expm1", "x", "`exp(x) - 1`, accurate near zero.", "expm1(1e-9)", unary(std::expm1)},
+                {"ln", "x", "The natural logarithm; NULL unless `x` is positive.", "ln(10)", logarithm(strict_log)},
+                {"log", "[base, ]x", "The logarithm in a base, by default e.", "log(2, 8)", log_in_base},
+                {"log10", "x", "The logarithm in base 10.", "log10(1000)", logarithm(strict_log10)},
+                {"log2", "x", "The logarithm in base 2.", "log2(8)",
+                 logarithm([](double x) { return strict_log(x) / ln2; })},
+                {"log1p", "x", "`ln(1 + x)`, accurate near zero.", "log1p(1e-9)", logarithm(std::log1p, -1)},
+                {"sin", "x", "The sine of an angle in radians.", "sin(1)", unary(std::sin)},
+                {"cos", "x", "The cosine of an angle in radians.", "cos(1)", unary(std::cos)},
+                {"tan", "x", "The tangent of an angle in radians.", "tan(1)", unary(std::tan)},
+                {"cot", "x", "`1 / tan(x)`.", "cot(2)", unary([](double x) { return 1 / std::tan(x); })},
+                {"sec", "x", "`1 / cos(x)`.", "sec(2)", unary([](double x) { return 1 / std::cos(x); })},
+                {"csc", "x", "`1 / sin(x)`.", "csc(2)", unary([](double x) { return 1 / std::sin(x); })},
+                {"asin", "x", "The angle whose sine is `x`.", "asin(1)", unary(std::asin)},
+                {"acos", "x", "The angle whose cosine is `x`.", "acos(0)", unary(std::acos)},
+                {"atan", "x", "The angle whose tangent is `x`.", "atan(1)", unary(std::atan)},
+                {"atan2", "y, x", "The angle of the point (x, y).", "atan2(1, -1)",
+                 binary([](double y, double x) { return std::atan2(y + 0.0, x + 0.0); })},
+                {"sinh", "x", "The hyperbolic sine.", "sinh(1)", unary(std::sinh)},
+                {"cosh", "x", "The hyperbolic cosine.", "cosh(1)", unary(strict_cosh)},
+                {"tanh", "x", "The hyperbolic tangent.", "tanh(1)", unary(std::tanh)},
+                {"asinh", "x", "The inverse of `sinh`.", "asinh(1)", unary(std::asinh)},
+                {"acosh", "x", "The inverse of `cosh`.", "acosh(2)", unary(std::acosh)},
+                {"atanh", "x", "The inverse of `tanh`.", "atanh(0.5)", unary(std::atanh)},
+                {"degrees", "radians", "An angle in degrees.", "degrees(pi() / 2)",
+                 unary([](double x) { return x * (180 / pi); })},
+                {"radians", "degrees", "An angle in radians.", "radians(90)",
+                 unary([](double x) { return x * (pi / 180); })},
+                {"rint", "x", "The nearest whole double, with halves to the even neighbour.", "rint(2.5)",
+                 unary(std::rint)},
+                {"signum sign", "x", "-1.0, 0.0 or 1.0, by the sign of a number or interval.", "signum(-7)", signum},
+                {"factorial", "n", "The product of 1 to `n`; NULL outside 0 to 20.", "factorial(6)", factorial},
+                {"bin", "n", "The binary digits of a BIGINT.", "bin(10)", bin},
+                {"hex", "value", "The hexadecimal digits of a BIGINT, or of the bytes of binary or a string.",
+                 "hex(255)", hex},
+                {"unhex", "digits", "The bytes that hexadecimal digits spell; NULL if there is any other character.",
+                 "unhex('4C6F')", unhex},
+                {"conv", "digits, fromBase, toBase",
+                 "A number in another base from 2 to 36; signed if `toBase` is negative.", "conv('ff', 16, 2)", conv},
+                {"width_bucket", "value, from, to, count",
+                 "Which of `count` equal buckets holds the value: 0 before the first, `count + 1` after the last.",
+                 "width_bucket(35, 0, 100, 10)", width_bucket},
+            }};
 }
 
 }  // namespace lochan::functions

@@ -176,7 +176,7 @@ void collect_guards(const ExprPtr& condition, Op op, Exprs& guards) {
     if (condition->op == op) {
         collect_guards(condition->children[1], op, guards);
         collect_guards(condition->children[0], op, guards);
-    } else if (resolved::is_deterministic(condition) && !may_join(condition)) {
+    } else if (resolved::is_deterministic(condition) && !(op == Op::And ? may_join : has_subquery)(condition)) {
         guards.push_back(condition);
     }
 }

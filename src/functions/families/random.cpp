@@ -61,7 +61,9 @@ ExprPtr uniform(Call& call) {
     }
     const ExprPtr fraction = random_numbers(seed_at(call, 2), &XorShift::next_uniform);
     if (call.type(0).is(TypeKind::Null) || call.type(1).is(TypeKind::Null)) return null_literal(TypeKind::Double);
-    const Type type = *common_type(call.type(0), call.type(1), false);
+    const bool has_one_integer = call.type(0).is_integral() != call.type(1).is_integral();
+    const Type type = has_one_integer ? call.type(call.type(0).is_integral() ? 1 : 0)
+                                      : *common_type(call.type(0), call.type(1), false);
     const ExprPtr low = cast(call.context, call[0], TypeKind::Double);
     const ExprPtr range = call.function("-", {cast(call.context, call[1], TypeKind::Double), low});
     return cast(call.context, call.function("+", {low, call.function("*", {range, fraction})}), type);

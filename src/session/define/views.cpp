@@ -44,7 +44,7 @@ resolved::PlanPtr with_declared_columns(Execution& execution, const Object& view
         const Field& declared = view.entry.schema[i];
         resolved::ExprPtr value = resolved::column(source_column(view, i, *query));
         const Type wanted = functions::without_string_limits(declared.type);
-        if (value->type != wanted && mode != "TYPE EVOLUTION") {
+        if (value->type != wanted && !mode.ends_with("EVOLUTION")) {
             const bool only_widens = view.temporary || mode == "BINDING";
             if (only_widens && !functions::is_lossless_cast(value->type, wanted)) {
                 fail("CANNOT_UP_CAST_DATATYPE", "The column {} of the view {} was {} and is now {}. Define it anew.",

@@ -36,3 +36,4 @@ SELECT rank() OVER () FROM t;
 SET spark.sql.ansi.enabled = false;
 SELECT sum(x), sum(y) FROM VALUES (9223372036854775807, 99999999999999999999999999999999999999), (1, 1) AS v(x, y);
 SELECT corr(i, id) FROM t WHERE g = 'd';
+SELECT transform(array(approx_percentile(m, 0), approx_percentile(m, 0.9)), p -> p + 0), approx_percentile(CAST(m AS DECIMAL(9,2)), array(0.5)) FROM VALUES (CAST(-1.5 AS DECIMAL(38,10))), (0.25), (123456.5) AS t(m);

@@ -22,3 +22,5 @@ SELECT substr(hex(bitmap_construct_agg(n)), 1, 6) a, substr(hex(bitmap_or_agg(b)
   FROM VALUES (0, X'F0FF'), (9, X'30'), (NULL, NULL) AS t(n, b);
 SELECT bitmap_count(bitmap_construct_agg(id)), bitmap_count(bitmap_and_agg(X'01')) FROM range(0);
 SELECT bitmap_construct_agg(32768);
+-- To the last digit.
+SELECT md5(concat_ws(',', sort_array(collect_list(concat_ws(' ', exp(x), exp(x / 900), ln(abs(x)), ln(1 + x / 1e9), log10(abs(x)), log2(abs(x)), log(3, abs(x)), cosh(x), cosh(x / 90)))))) FROM (SELECT (id - 1000) * 0.7013D AS x FROM range(2000));

@@ -15,3 +15,4 @@ SELECT variant_get(parse_json('"x"'), '$', 'int');
 SELECT variant_get(parse_json('1'), 'a', 'int');
 SELECT CAST(named_struct('a', 1) AS VARIANT);
 SELECT parse_json('1') = parse_json('1');
+SELECT v:['a'], v:b['c'], v:`d-e`::string, v:b.c[0] FROM (SELECT parse_json('{"a": 1, "b": {"c": [2]}, "d-e": "f"}') AS v);
