@@ -194,3 +194,23 @@ def test_overwriting_the_empty_partition_replaces_it(lake):
         INSERT OVERWRITE t PARTITION (p = '') VALUES (2);
         SELECT n FROM t;
     """) == [["2"]]
+
+
+@pytest.mark.parametrize("table_format", ["delta", "iceberg"])
+def test_the_setting_limits_a_files_rows(lake, table_format):
+    create = f"SET spark.sql.files.maxRecordsPerFile = 4; CREATE TABLE t USING {table_format} AS SELECT * FROM range(10)"
+    lake.rows(create)
+    assert len(list((lake.path / "default/t").rglob("*.parquet"))) == 3
+
+
+@pytest.mark.parametrize("table_format", ["delta", "iceberg"])
+def test_files_that_cannot_matter_stay_unread(lake, table_format):
+    lake.rows(
+        f"CREATE TABLE t USING {table_format} PARTITIONED BY (part) AS "
+        "SELECT id, timestamp_seconds(id) AS at, id DIV 10 AS part FROM range(30)"
+    )
+    (middle,) = (lake.path / "default/t").rglob("part=1/*.parquet")
+    middle.unlink()
+    assert lake.rows("SELECT count(*), min(part), max(part) FROM t") == [["30", "0", "2"]]
+    assert lake.rows("SELECT min(id), unix_seconds(max(at)) FROM t") == [["0", "29"]]
+    assert lake.rows("SELECT sum(id) FROM t JOIN (VALUES (0L), (2L)) k(part) USING (part)") == [["290"]]

@@ -41,7 +41,11 @@ std::optional<TransactionId> transaction_id(Execution& execution, const Options&
 table::Files write_rows(Execution& execution, table::Transaction& transaction, const Destination& destination,
                         const PlanPtr& rows, const Options& options, AccountedWrite& account) {
     table::WriteOptions write_options;
-    if (const int64_t most = lookup_int(options, "maxRecordsPerFile", 0); most > 0) write_options.max_file_rows = most;
+    const std::string_view row_limit = "spark.sql.files.maxRecordsPerFile";
+    const int64_t by_setting = parse_int_option(row_limit, *execution.setting(row_limit));
+    if (const int64_t most = lookup_int(options, "maxRecordsPerFile", by_setting); most > 0) {
+        write_options.max_file_rows = most;
+    }
     try {
         table::Files written;
         account.run(rows, [&](const PlanPtr& plan) {
