@@ -24,11 +24,23 @@ inline uint64_t mix(uint64_t a, uint64_t b) {
     return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
 }
 
+/// Of at least eight bytes.
+inline uint64_t hash_of_long(std::string_view text) {
+    const auto word_at = [&](size_t at) {
+        uint64_t word = 0;
+        std::memcpy(&word, text.data() + at, sizeof word);
+        return word;
+    };
+    uint64_t hash = text.size();
+    for (size_t at = 0; at + sizeof hash < text.size(); at += sizeof hash) hash = mix(hash, word_at(at));
+    return mix(hash, word_at(text.size() - sizeof hash));
+}
+
 template <class T>
 uint64_t hash_of(const T& value) {
     uint64_t words[2] = {};
     if constexpr (std::is_same_v<T, engine::StringSlot>) {
-        if (value.size > engine::StringSlot::kInPlace) return std::hash<std::string_view>()(value.view());
+        if (value.size > engine::StringSlot::kInPlace) return hash_of_long(value.view());
     }
     std::memcpy(words, &value, sizeof value);
     return mix(words[0], words[1]);

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/tasks.h"
+#include "engine/gatherer.h"
 #include "parquet/compression.h"
 #include "parquet/file_builder.h"
 
@@ -14,6 +15,7 @@ namespace lochan::parquet {
 namespace {
 
 using engine::Chunk;
+using engine::Gatherer;
 using engine::Vector;
 
 /// The engine's own size, and its unit of parallel reading.
@@ -105,6 +107,8 @@ public:
         }
     }
 
+    Gatherer gatherer{[this](Chunk rows) { append(std::move(rows)); }};
+
     void append(Chunk rows) {
         if (rows.rows() == 0) return;
         const auto chunk = std::make_shared<const Chunk>(std::move(rows));
@@ -122,6 +126,7 @@ public:
     }
 
     std::vector<WrittenFile> finish() {
+        gatherer.flush();
         while (!pending_.empty()) write_oldest();
         if (options_.keep_empty && options_.partition_keys.empty() && !started_ && partitions_[0].waiting.empty()) {
             open(partitions_[0]);
@@ -264,7 +269,7 @@ Writer::Writer(storage::Storage& storage, WriteOptions options)
     : files_(std::make_unique<Files>(storage, std::move(options))) {}
 Writer::~Writer() = default;
 
-void Writer::append(Chunk chunk) { files_->append(std::move(chunk)); }
+void Writer::append(Chunk chunk) { files_->gatherer.add(std::move(chunk)); }
 std::vector<WrittenFile> Writer::finish() { return files_->finish(); }
 
 std::vector<WrittenFile> write(storage::Storage& storage, engine::Source& rows, WriteOptions options) {

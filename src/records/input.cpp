@@ -127,7 +127,8 @@ void for_each_line(std::string_view text, std::string_view line_end,
 }
 
 size_t count_lines(std::string_view text) {
-    size_t lines = std::ranges::count(text, '\n');
+    size_t lines = 0;
+    for (size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) ++lines;
     for (size_t at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1)) {
         if (at + 1 == text.size() || text[at + 1] != '\n') ++lines;
     }

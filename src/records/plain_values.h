@@ -76,13 +76,32 @@ inline unsigned two_digits(std::string_view text, size_t at) {
     return tens > 9 || ones > 9 ? 100 : tens * 10 + ones;
 }
 
+/// The first day of each month of the usual years, which spares the calendar's divisions.
+inline constexpr unsigned kFirstListedYear = 1900;
+inline constexpr unsigned kListedYears = 200;
+inline constexpr auto kMonthStarts = [] {
+    std::array<int32_t, kListedYears * 12 + 1> starts{};
+    for (unsigned i = 0; i < starts.size(); ++i) {
+        const functions::CivilDate first{kFirstListedYear + i / 12, static_cast<int>(i % 12 + 1), 1};
+        starts[i] = static_cast<int32_t>(functions::days_from_civil(first));
+    }
+    return starts;
+}();
+
 /// `2026-01-31`, as days since 1970.
 inline bool parse_date(std::string_view text, int64_t& days) {
     if (text.size() != 10 || text[4] != '-' || text[7] != '-') return false;
     const unsigned century = two_digits(text, 0);
     const unsigned year = two_digits(text, 2);
-    const functions::CivilDate date{century * 100 + year, static_cast<int>(two_digits(text, 5)),
-                                    static_cast<int>(two_digits(text, 8))};
+    const unsigned month = two_digits(text, 5);
+    const unsigned day = two_digits(text, 8);
+    if (const unsigned listed = century * 100 + year - kFirstListedYear; listed < kListedYears && year <= 99) {
+        if (month - 1 >= 12) return false;
+        const int32_t* start = &kMonthStarts[listed * 12 + month - 1];
+        days = start[0] + int64_t{day} - 1;
+        return day >= 1 && days < start[1];
+    }
+    const functions::CivilDate date{century * 100 + year, static_cast<int>(month), static_cast<int>(day)};
     if (century > 99 || year > 99 || !functions::is_valid_date(date)) return false;
     days = functions::days_from_civil(date);
     return true;

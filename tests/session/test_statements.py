@@ -198,7 +198,9 @@ def test_overwriting_the_empty_partition_replaces_it(lake):
 
 @pytest.mark.parametrize("table_format", ["delta", "iceberg"])
 def test_the_setting_limits_a_files_rows(lake, table_format):
-    create = f"SET spark.sql.files.maxRecordsPerFile = 4; CREATE TABLE t USING {table_format} AS SELECT * FROM range(10)"
+    create = (
+        f"SET spark.sql.files.maxRecordsPerFile = 4; CREATE TABLE t USING {table_format} AS SELECT * FROM range(10)"
+    )
     lake.rows(create)
     assert len(list((lake.path / "default/t").rglob("*.parquet"))) == 3
 
@@ -214,3 +216,13 @@ def test_files_that_cannot_matter_stay_unread(lake, table_format):
     assert lake.rows("SELECT count(*), min(part), max(part) FROM t") == [["30", "0", "2"]]
     assert lake.rows("SELECT min(id), unix_seconds(max(at)) FROM t") == [["0", "29"]]
     assert lake.rows("SELECT sum(id) FROM t JOIN (VALUES (0L), (2L)) k(part) USING (part)") == [["290"]]
+
+
+@pytest.mark.parametrize("table_format", ["delta", "iceberg"])
+def test_compacting_many_small_files_keeps_every_value(lake, table_format):
+    rows = """
+        SELECT id, IF(id % 3 = 0, NULL, repeat('text ', INT(id % 7))) AS words, sequence(0, id % 4) AS numbers,
+            IF(id % 5 = 0, NULL, named_struct('half', id / 2, 'tags', map(repeat('k', 20), array(id, NULL)))) AS nested
+        FROM range(3000)"""
+    lake.rows(f"SET spark.sql.files.maxRecordsPerFile = 70; CREATE TABLE t USING {table_format} AS {rows}")
+    assert lake.rows("OPTIMIZE t; SELECT * FROM t ORDER BY id") == lake.rows(rows)

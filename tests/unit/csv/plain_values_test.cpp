@@ -1,0 +1,29 @@
+#include "records/plain_values.h"
+
+#include <gtest/gtest.h>
+
+#include <chrono>
+#include <format>
+
+namespace lochan::records::plain {
+namespace {
+
+TEST(PlainValues, DatesAreTheStandardCalendars) {
+    for (int year = 1895; year < 2105; ++year) {
+        for (unsigned month = 0; month <= 13; ++month) {
+            for (const unsigned day : {0, 1, 28, 29, 30, 31, 32}) {
+                const auto date = std::chrono::year(year) / std::chrono::month(month) / std::chrono::day(day);
+                const std::string text = std::format("{}-{:02}-{:02}", year, month, day);
+                int64_t days = 0;
+                ASSERT_EQ(parse_date(text, days), date.ok()) << text;
+                if (date.ok()) ASSERT_EQ(days, std::chrono::sys_days(date).time_since_epoch().count()) << text;
+            }
+        }
+    }
+    int64_t days = 0;
+    for (const char* text : {"19x0-01-01", "x020-01-01", "2020-0x-01", "2020-01-x1"})
+        EXPECT_FALSE(parse_date(text, days));
+}
+
+}  // namespace
+}  // namespace lochan::records::plain
