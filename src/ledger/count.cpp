@@ -101,12 +101,13 @@ Ledger bare_ledger(int64_t written, const Error& why) {
 
 Ledger count_while_writing(const Request& request, engine::Engine& engine, const Write& write) {
     const Queries queries(request.context);
-    const Collect collect = [&](const PlanPtr& plan) {
-        return engine::collect_rows(*engine.run(lower::to_query(tolerant(plan), engine)));
+    const Collect run = [&](const PlanPtr& plan) {
+        return engine::collect_rows(*engine.run(lower::to_query(plan, engine)));
     };
+    const Collect collect = tolerantly(run);
     const Count count = [&](Node& root, std::span<Watch> watches) {
         Tally tally(root, watches, Tally::Scope::Everything);
-        collect(summarize(tally.plan(), {}, {queries.call("count", {resolved::constant(1, TypeKind::Int)})}));
+        run(tolerant(summarize(tally.plan(), {}, {queries.call("count", {resolved::constant(1, TypeKind::Int)})})));
         complete(tally, root, watches, queries, collect);
     };
 

@@ -68,14 +68,16 @@ private:
 ExprPtr tolerant_expression(const ExprPtr& expr) {
     return resolved::rewrite(expr, [](const ExprPtr& part) -> ExprPtr {
         if (part->children.empty() || part->as<resolved::Lambda>() != nullptr) return part;
-        // An equality must stay in sight, or a join could not hash on it.
-        bool is_whole = part->op != resolved::Op::And && part->op != resolved::Op::Equal;
+        // Comparisons cannot fail, and must stay in sight for joins to hash on them.
+        bool is_whole = part->op == resolved::Op::Other || part->op == resolved::Op::Cast;
         resolved::for_each_part(part, [&](const resolved::Expr& inner) {
             is_whole &= inner.deterministic && inner.as<resolved::Aggregate>() == nullptr &&
                         inner.as<resolved::Subquery>() == nullptr;
         });
         if (!is_whole) return nullptr;
-        return resolved::with_nullable(resolved::native("TRY($0)", {part}, part->type), true);
+        // The engine's TRY mixes up rows when it gets only some of a chunk's, as after AND; a lambda gets a new chunk.
+        const auto* const pattern = "list_transform([1], lambda once: TRY($0))[1]";
+        return resolved::with_nullable(resolved::native(pattern, {part}, part->type), true);
     });
 }
 

@@ -55,6 +55,16 @@ PlanPtr with_shown_columns(const PlanPtr& plan) {
 
 }  // namespace
 
+Collect tolerantly(Collect collect) {
+    return [collect = std::move(collect)](const PlanPtr& plan) {
+        try {
+            return collect(plan);
+        } catch (const Error&) {
+            return collect(tolerant(plan));
+        }
+    };
+}
+
 /// The rows of one plan, less those of another if there is one.
 struct Queries::Difference {
     PlanPtr plus;

@@ -5,6 +5,9 @@
 /// A step's rows and counts as plain plans, made only of Spark's functions.
 namespace lochan::ledger {
 
+/// Runs a plan again as `tolerant` if it fails.
+Collect tolerantly(Collect collect);
+
 class Queries {
 public:
     explicit Queries(const functions::Context& context) : context_(context) {}

@@ -131,7 +131,7 @@ Trace trace(const Request& request, const Chooser& choose, const Collect& collec
         fail("LEDGER_NOTHING_TO_TRACE", "The condition must read the columns of one of the table's inputs:{}\n",
              join(sources, ""));
     }
-    queries.count(*root, [&](const PlanPtr& plan) { return collect(tolerant(plan)); });
+    queries.count(*root, tolerantly(collect));
     const PlanPtr rows = resolved::with_output(Queries::chosen_rows(*root, root->plan), request.plan->output);
     return {{steps_of(*root), root->last_step().rows_out}, tolerant(rows)};
 }

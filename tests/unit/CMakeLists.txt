@@ -15,3 +15,6 @@ foreach(part ${parts})
         add_dependencies(unit_tests test_${part})
     endif()
 endforeach()
+
+# Its queries come from SQL text, and read tables.
+target_link_libraries(test_ledger PRIVATE lochan_session)
