@@ -16,20 +16,23 @@ if [ -e "$lake" ]; then
     echo "$lake exists. Name a new folder for the demo's lake." >&2
     exit 2
 fi
-lochan sql -e "CREATE SCHEMA bronze"
 
-step "Load the file. A record that does not fit goes to quarantine."
-lochan ingest "$here/rides.csv" --table bronze.rides \
-    --schema "ride_id INT, day DATE, station STRING, minutes INT, fare DECIMAL(6,2)"
+step "Run the pipeline in $here. Its ledger accounts for every row."
+lochan run "$here"
+
+step "A record that does not fit, or breaks a rule, is in quarantine."
 sql "SELECT line, raw, reason FROM bronze.rides_quarantine ORDER BY line"
+sql "SELECT raw, reason FROM silver.rides_quarantine"
 
-step "Build silver and gold with $here/refine.sql."
-lochan sql -f "$here/refine.sql"
+step "Query the result."
 sql "SELECT * FROM gold.stations ORDER BY takings DESC"
 
 step "Delete by mistake, then restore."
 sql "DELETE FROM silver.rides WHERE minutes > 0"
 sql "RESTORE TABLE silver.rides TO VERSION AS OF 0"
 sql "SELECT count(*) AS rides FROM silver.rides"
+
+step "Run it again. No file is loaded twice."
+lochan run "$here"
 
 printf '\nThe Delta tables are in %s. Look around with: %s --lake %s sql\n' "$lake" "$program" "$lake"

@@ -12,7 +12,7 @@ inline constexpr int kFailure = 1;
 inline constexpr int kWrongUsage = 2;
 
 struct Option {
-    enum class Takes : uint8_t { Nothing, One, Many };
+    enum class Takes : uint8_t { Nothing, One, OneOrNothing, Many };
 
     /// "--table", "-e,--execute", or a word without dashes for a positional argument.
     std::string names;
@@ -48,5 +48,9 @@ Command ingest_command();
 Command check_command();
 Command serve_command();
 Command submit_command();
+/// These three are in pipeline_commands.cpp.
+Command run_command();
+Command status_command();
+Command undo_command();
 
 }  // namespace lochan::cli

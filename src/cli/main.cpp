@@ -19,6 +19,7 @@ void add_option(CLI::App& app, const Option& option) {
     CLI::Option* added = app.add_option(option.names, CLI::callback_t(), option.help)->type_name("TEXT");
     added->each(option.store)->required(option.required);
     if (!option.choices.empty()) added->check(CLI::IsMember(option.choices));
+    if (option.takes == Option::Takes::OneOrNothing) added->expected(0, 1);
     if (option.takes != Option::Takes::Many) return;
     // Stored as they are met, so that `-f a -e b -f c` keeps its order.
     added->take_all()->allow_extra_args(added->get_positional())->trigger_on_parse(!added->get_positional());
@@ -34,8 +35,8 @@ void set_memory_limit(const std::string& size) {
 }
 
 int run(int argc, char** argv) {
-    const std::vector<Command> commands = {sql_command(), ingest_command(), check_command(), serve_command(),
-                                           submit_command()};
+    const std::vector<Command> commands = {sql_command(),    ingest_command(), check_command(),  serve_command(),
+                                           submit_command(), run_command(),    status_command(), undo_command()};
     std::string lake;
 
     CLI::App app("Lochan runs Spark SQL and PySpark on Delta Lake and Iceberg tables, on one machine.", "lochan");

@@ -18,27 +18,6 @@ namespace {
 
 constexpr std::array<std::string_view, 5> kFormatNames{"csv", "json", "parquet", "text", "xml"};
 
-Format format_of(const Read& read, const std::vector<File>& files) {
-    if (read.format) return *read.format;
-    if (const auto name = lookup(read.options, "format")) {
-        if (const auto format = find_format(*name)) return *format;
-        refuse(fmt("the format {} in read_files", *name));
-    }
-    std::set<std::optional<Format>> formats;
-    for (const File& file : files) {
-        std::string name = ascii_lower(last_part(file.entry.path));
-        if (name.ends_with(".gz")) name.resize(name.size() - 3);
-        const std::string extension = name.substr(name.rfind('.') + 1);
-        const bool is_json = extension == "jsonl" || extension == "ndjson";
-        formats.insert(is_json ? Format::Json : find_format(extension == "txt" ? "text" : extension));
-    }
-    if (formats.size() != 1 || !*formats.begin()) {
-        fail("UNABLE_TO_INFER_SCHEMA", "The file names at {} do not show one format. Name it, as in format => 'csv'.",
-             join(read.paths, ", "));
-    }
-    return **formats.begin();
-}
-
 class FileSource final : public resolved::DataSource {
 public:
     FileSource(StoragePtr storage, const Read& read)
@@ -212,6 +191,27 @@ Value metadata_of(const storage::Entry& file) {
 std::optional<Listed> listed_files(const resolved::DataSource& source, const resolved::ScanRequest& request) {
     const auto* files = dynamic_cast<const FileSource*>(&source);
     return files != nullptr ? std::optional(files->listed(request)) : std::nullopt;
+}
+
+Format format_of(const Read& read, const std::vector<File>& files) {
+    if (read.format) return *read.format;
+    if (const auto name = lookup(read.options, "format")) {
+        if (const auto format = find_format(*name)) return *format;
+        refuse(fmt("the format {} in read_files", *name));
+    }
+    std::set<std::optional<Format>> formats;
+    for (const File& file : files) {
+        std::string name = ascii_lower(last_part(file.entry.path));
+        if (name.ends_with(".gz")) name.resize(name.size() - 3);
+        const std::string extension = name.substr(name.rfind('.') + 1);
+        const bool is_json = extension == "jsonl" || extension == "ndjson";
+        formats.insert(is_json ? Format::Json : find_format(extension == "txt" ? "text" : extension));
+    }
+    if (formats.size() != 1 || !*formats.begin()) {
+        fail("UNABLE_TO_INFER_SCHEMA", "The file names at {} do not show one format. Name it, as in format => 'csv'.",
+             join(read.paths, ", "));
+    }
+    return **formats.begin();
 }
 
 std::optional<Format> find_format(std::string_view name) {

@@ -35,6 +35,8 @@ public:
     virtual std::string name() const { return "local"; }
     /// Called with each run's session, once it has the pipeline's configuration and before any query is analyzed.
     virtual void attach(session::Session& /*session*/) {}
+    /// Called when that run's work is over, whatever its outcome, while the session still lives.
+    virtual void detach() noexcept {}
     /// Refuses a query that it could not run. Called for each, with empty inputs, before anything is written.
     virtual void admit(const resolved::PlanPtr& /*query*/) {}
 

@@ -108,7 +108,7 @@ struct CheckReport {
 };
 
 struct RunWarning {
-    /// "repeated_values", "expectation", "row_count", "null_rate", "input" or "definition".
+    /// "repeated_values", "expectation", "row_count", "null_rate", "input", "definition", "recovery" or "record".
     std::string kind;
     /// Empty if it is about no one table.
     std::string table;
@@ -145,8 +145,10 @@ struct Report {
 
 void to_json(nlohmann::json& json, const Report& report);
 void from_json(const nlohmann::json& json, Report& report);
-void to_json(nlohmann::json& json, const Update& update);
-void from_json(const nlohmann::json& json, Update& update);
+void to_json(nlohmann::json& json, const TableReport& table);
+void from_json(const nlohmann::json& json, TableReport& table);
+void to_json(nlohmann::json& json, const CheckReport& check);
+void from_json(const nlohmann::json& json, CheckReport& check);
 void to_json(nlohmann::json& json, const RunWarning& warning);
 void from_json(const nlohmann::json& json, RunWarning& warning);
 

@@ -19,6 +19,8 @@ struct Site {
     std::string lake;
     /// A session's default, if null.
     std::shared_ptr<storage::Storage> storage;
+    /// In place of the one at `path`.
+    std::optional<Spec> spec;
 };
 
 struct RunOptions {

@@ -1,0 +1,5 @@
+name: demo
+storage: pipeline-storage
+libraries:
+  - glob:
+      include: transformations/**

@@ -1,0 +1,121 @@
+// `lochan run`, `lochan status` and `lochan undo`.
+
+#include <filesystem>
+#include <iostream>
+
+#include "cli/command.h"
+#include "cli/launch.h"
+#include "pipeline/command.h"
+#include "pipeline/json_form.h"
+
+namespace lochan::cli {
+namespace {
+
+using Text = const std::string&;
+
+Option folder_option(std::string* path) {
+    return {"DIR", "The pipeline's folder, or its spark-pipeline.yml; else the current folder", Option::Takes::One,
+            [=](Text text) { *path = text; }};
+}
+
+Option report_format_option(std::string* format) {
+    return {"--format",      "How the report is printed", Option::Takes::One, [=](Text text) { *format = text; }, false,
+            {"text", "json"}};
+}
+
+pipeline::Site site_of(const std::string& path, const Invocation& invocation) {
+    return {path.empty() ? "." : path, invocation.lake_was_named ? invocation.lake : ""};
+}
+
+void add_table_names(std::vector<std::string>& names, Text list) {
+    for (const std::string& name : split(list, ',')) {
+        if (!trim(name).empty()) names.emplace_back(trim(name));
+    }
+}
+
+int run_pipeline(pipeline::RunCommand command, const Invocation& invocation) {
+    pipeline::RunOptions& options = command.options;
+    if ((options.full_refresh_all && !(options.refresh.empty() && options.full_refresh.empty())) ||
+        (options.dry_run && command.watch)) {
+        std::cerr << (options.dry_run && command.watch ? "--dry-run and --watch exclude each other.\n"
+                                                       : "A full refresh of all tables excludes a list of tables.\n");
+        return kWrongUsage;
+    }
+    command.site = site_of(command.site.path, invocation);
+    const bool needs_server = !command.remote.empty() || pipeline::read_spec(command.site.path).has_python();
+    if (needs_server && (command.watch || !pipeline::is_idle(command.site, options)))
+        exec_server({"--run", pipeline::encode(command)});
+    return pipeline::run_command(command);
+}
+
+}  // namespace
+
+Command run_command() {
+    constexpr auto kFlag = Option::Takes::Nothing;
+    const auto arguments = std::make_shared<pipeline::RunCommand>();
+    pipeline::RunOptions* options = &arguments->options;
+    std::string* path = &arguments->site.path;
+    path->clear();
+    const auto add_full_refresh = [=](Text list) {
+        // In `--full-refresh DIR` the word is no table.
+        const bool is_folder =
+            list.find('/') != std::string::npos || list == "." || std::filesystem::exists(list + "/spark-pipeline.yml");
+        if (is_folder && path->empty()) *path = list;
+        is_folder || list.empty() ? void(options->full_refresh_all = true)
+                                  : add_table_names(options->full_refresh, list);
+    };
+
+    Command command{.name = "run", .help = "Bring a pipeline's tables up to date, and print where their rows went"};
+    command.options = {
+        folder_option(path),
+        {"--spec", "The same as DIR", Option::Takes::One, [=](Text text) { *path = text; }},
+        {"--dry-run", "Check the definition and show what would be updated; write nothing", kFlag,
+         [=](Text) { options->dry_run = true; }},
+        {"--refresh", "Update only these tables, with commas between", Option::Takes::Many,
+         [=](Text list) { add_table_names(options->refresh, list); }},
+        {"--full-refresh", "Start these tables again from all their input; without a list, every table",
+         Option::Takes::OneOrNothing, add_full_refresh},
+        {"--full-refresh-all", "Start every table again", kFlag, [=](Text) { options->full_refresh_all = true; }},
+        {"--watch", "Run again whenever an input or the definition changes", kFlag,
+         [=](Text) { arguments->watch = true; }},
+        {"--remote", "Do the work on this Spark Connect server: sc://host:port", Option::Takes::One,
+         [=](Text url) { arguments->remote = url; }},
+        report_format_option(&arguments->format),
+    };
+    command.run = [=](const Invocation& invocation) { return run_pipeline(*arguments, invocation); };
+    return command;
+}
+
+Command status_command() {
+    struct Arguments {
+        std::string path;
+        std::string format;
+    };
+    const auto arguments = std::make_shared<Arguments>();
+    Command command{.name = "status", .help = "Print the graph, ledgers and warnings of a pipeline's last run"};
+    command.options = {folder_option(&arguments->path), report_format_option(&arguments->format)};
+    command.run = [=](const Invocation& invocation) {
+        const std::vector<pipeline::Report> runs = pipeline::past_runs(site_of(arguments->path, invocation), 1);
+        if (runs.empty())
+            fail("PIPELINE_NOT_RUN",
+                 "The pipeline has not run in this lake. Run it with `lochan run`, or name its lake with --lake.");
+        std::cout << (arguments->format == "json" ? pipeline::json_text(runs[0]) + '\n' : pipeline::to_text(runs[0]))
+                  << std::flush;
+        return kSuccess;
+    };
+    return command;
+}
+
+Command undo_command() {
+    const auto path = std::make_shared<std::string>();
+    Command command{.name = "undo",
+                    .help = "Restore a pipeline's tables to before its last run, and forget what that took"};
+    command.options = {folder_option(path.get())};
+    command.run = [=](const Invocation& invocation) {
+        std::cout << pipeline::to_text(pipeline::undo(site_of(*path, invocation)), false) << std::flush;
+        return kSuccess;
+    };
+    return command;
+}
+
+}  // namespace lochan::cli

@@ -1,0 +1,1 @@
+lochan_part(pipeline USES ingest ledger session LIBRARIES yaml-cpp)

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "pipeline/records.h"
+#include "pipeline/run.h"
+#include "pipeline/table_job.h"
+
+namespace lochan::pipeline {
+
+/// A run's report, and those who follow it.
+class Reporter {
+public:
+    Reporter(Home home, const RunOptions& options) : home_(std::move(home)), options_(options) {}
+
+    Report report;
+
+    /// Gives the run its number and its record, unless it has them.
+    void begin(int64_t last_run);
+    void announce();
+    /// The run stands or falls whether or not its record can be written.
+    void end(RunState state, int64_t last_run, bool records);
+
+private:
+    Home home_;
+    const RunOptions& options_;
+    std::optional<Recorder> recorder_;
+};
+
+/// One try at a run, from one entry of the journal: read the definition, plan every table, stage them, run the checks,
+/// and commit.
+class Attempt {
+public:
+    Attempt(const Home& home, Spec spec, const RunOptions& options, const Entry& last, Reporter& reporter);
+    Attempt(const Attempt&) = delete;
+    Attempt& operator=(const Attempt&) = delete;
+    /// Removes what was staged, unless the journal may name it.
+    ~Attempt();
+
+    /// False if another writer came between two tables' commits.
+    bool run();
+    /// From then on, a failure leaves the rest to the next run.
+    bool may_have_committed() const { return may_have_committed_; }
+    /// What it read from outside the pipeline, as it saw it.
+    const Inputs& outside_inputs() const { return outside_inputs_; }
+
+private:
+    struct Node {
+        const Dataset& dataset;
+        Survey survey;
+        bool is_selected = true;
+        bool is_due = false;
+        std::unique_ptr<TableJob> job;
+    };
+
+    void describe();
+    void note_outside(const Survey& survey);
+    void plan(Node& node, TableReport& report);
+    void stage(Node& node, TableReport& report);
+    void publish_view(Node& node, TableReport& report);
+    /// With `only_plans`, nothing is run.
+    void run_checks(bool only_plans);
+    Entry next_entry();
+
+    const Home& home_;
+    Spec spec_;
+    const RunOptions& options_;
+    const Entry& last_;
+    Reporter& reporter_;
+    Report& report_;
+    std::string files_fingerprint_;
+
+    std::shared_ptr<StagingStorage> staging_;
+    session::Session session_;
+    std::stop_callback<std::function<void()>> on_stop_;
+    Executor local_executor_;
+    /// Null until it is attached.
+    Executor* executor_ = nullptr;
+    Definition definition_;
+    std::optional<Workspace> workspace_;
+    std::vector<Node> nodes_;
+    std::vector<CheckState> checks_;
+    Inputs outside_inputs_;
+    std::mutex warnings_mutex_;
+    std::set<std::string> session_warnings_;
+    bool may_have_committed_ = false;
+};
+
+}  // namespace lochan::pipeline

@@ -1,0 +1,49 @@
+#include "pipeline/state.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "pipeline/json_form.h"
+#include "session/state.h"
+
+namespace lochan::pipeline {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Input::Kind, {{Input::Kind::Unknown, "unknown"},
+                                           {Input::Kind::Table, "table"},
+                                           {Input::Kind::TableHistory, "table_history"},
+                                           {Input::Kind::View, "view"},
+                                           {Input::Kind::Files, "files"},
+                                           {Input::Kind::Date, "date"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Feeding, {{Feeding::WholeQuery, "whole_query"},
+                                       {Feeding::Appends, "appends"},
+                                       {Feeding::Changes, "changes"}})
+
+// A list, since a flow may have taken very many.
+void to_json(nlohmann::json& json, const TakenFile& file) { json = {file.size, file.run}; }
+void from_json(const nlohmann::json& json, TakenFile& file) { file = {json.at(0), json.at(1)}; }
+
+LOCHAN_JSON_FORM(Mark, id, version)
+LOCHAN_JSON_FORM(Input, kind, label, name, paths, options, standard_defaults, is_streamed, mark)
+LOCHAN_JSON_FORM(StreamPosition, mark, generation)
+LOCHAN_JSON_FORM(FlowState, files, tables, schemas, has_run)
+LOCHAN_JSON_FORM(Sample, rows, rows_written, nulls)
+LOCHAN_JSON_FORM(Basis, inputs, earlier_inputs, earlier_positions, earlier_table, earlier_state, must_recompute,
+                 fingerprint)
+LOCHAN_JSON_FORM(DatasetState, name, fingerprint, inputs, feeding, table, quarantine, state, generation, flows, basis,
+                 history, repeats, warnings, report, is_retired)
+LOCHAN_JSON_FORM(CheckState, fingerprint, inputs, report)
+LOCHAN_JSON_FORM(PipelineState, folder, fingerprint, datasets, checks)
+
+int64_t clock_ms() { return std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1); }
+
+std::string shown_name(const Name& name) {
+    const bool is_in_lake = name.size() == 3 && name[0] == session::kLakeCatalog;
+    return join(std::span(name).subspan(is_in_lake ? 1 : 0), ".", quote_name_if_needed);
+}
+
+const DatasetState* PipelineState::find(const Name& name) const {
+    const auto found = std::ranges::find(datasets, name, &DatasetState::name);
+    return found == datasets.end() ? nullptr : &*found;
+}
+
+}  // namespace lochan::pipeline
