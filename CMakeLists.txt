@@ -26,7 +26,7 @@ include(cmake/parts.cmake)
 
 # From the bottom up: a part can use only those before it.
 foreach(part base storage engine parquet plan functions records csv json table delta iceberg catalog sql lower analyzer
-             files ledger session check ingest pipeline cli connect)
+             files ledger session check ingest pipeline diff explore cli connect ui)
     if(EXISTS ${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt)
         add_subdirectory(src/${part})
     endif()

@@ -69,11 +69,13 @@ lint: all
 	$(LOCHAN_PYTHON) -m ruff check --quiet
 	$(LOCHAN_PYTHON) -m mypy scripts python
 	$(LOCHAN_PYTHON) scripts/check_local_names.py
+	$(LOCHAN_PYTHON) scripts/web.py lint
 	PATH="$(TOOLS):$$PATH" $(LOCHAN_PYTHON) $(TOOLS)/run-clang-tidy -p build -j $(JOBS) -quiet -hide-progress
 
 format:
 	@$(TOOLS)/clang-format -i $(CPP_FILES)
 	$(LOCHAN_PYTHON) -m ruff format --quiet
+	$(LOCHAN_PYTHON) scripts/web.py format
 
 clean:
 	rm -rf build

@@ -15,7 +15,8 @@ import tarfile
 import tempfile
 import venv
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 SCRIPTS = Path(__file__).resolve().parent
@@ -23,6 +24,8 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "loch
 INSTALLERS = ["py-rattler==0.30.*", "unearth==0.19.*"]
 # Its own metadata demands the full `pyspark`, with a JVM; the client is all that it needs here.
 DELTA_SPARK = "delta-spark==4.4.1"
+# From conda-forge, each in an environment of its own that only some targets need.
+PROGRAMS = {"node": ["nodejs ==24.16.0"]}
 
 # The last release whose source archive holds the C++ headers.
 DATASKETCHES = "datasketches-4.1.0"
@@ -53,6 +56,19 @@ def install_duckdb_header(installers: Path, prefix: Path, pins: list[str]) -> No
         (prefix / "include/duckdb.h").write_bytes(header.read())
 
 
+@contextmanager
+def temporary_installers() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        venv.create(folder, with_pip=True)
+        pip_install(Path(folder), *INSTALLERS)
+        yield Path(folder)
+
+
+def install_programs(prefix: Path, pins: list[str]) -> None:
+    with temporary_installers() as installers:
+        run(installers / "bin/python", SCRIPTS / "install_toolchain.py", prefix, *pins)
+
+
 def install_sketch_headers(installers: Path, prefix: Path) -> None:
     folder = prefix / "include/datasketches"
     folder.mkdir(exist_ok=True)
@@ -79,10 +95,7 @@ def install_bias_tables(installers: Path, prefix: Path) -> None:
 
 
 def install_toolchain(prefix: Path, pins: list[str]) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        installers = Path(folder)
-        venv.create(installers, with_pip=True)
-        pip_install(installers, *INSTALLERS)
+    with temporary_installers() as installers:
         run(installers / "bin/python", SCRIPTS / "install_toolchain.py", prefix, *pins)
         install_duckdb_header(installers, prefix, pins)
         install_sketch_headers(installers, prefix)

@@ -1,4 +1,4 @@
-lochan_part(cli USES check ingest pipeline session LIBRARIES edit)
+lochan_part(cli USES check diff ingest pipeline session LIBRARIES edit)
 
 add_executable(lochan main.cpp)
 target_link_libraries(lochan PRIVATE lochan_cli)

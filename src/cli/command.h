@@ -42,10 +42,12 @@ struct Command {
     bool passes_on_arguments = false;
 };
 
-/// Each is defined in the file of its name, and listed in main.cpp.
+/// Each is listed in main.cpp.
 Command sql_command();
 Command ingest_command();
 Command check_command();
+Command diff_command();
+Command ui_command();
 Command serve_command();
 Command submit_command();
 /// These three are in pipeline_commands.cpp.

@@ -25,6 +25,7 @@ std::string default_python(const fs::path& program_folder) {
 void prepare_environment() {
     const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
     setenv("LOCHAN_SERVER", (folder / "lochan-server").c_str(), 1);
+    setenv("LOCHAN_UI", (folder / "lochan-ui").c_str(), 1);
     setenv("LOCHAN_PYTHON", default_python(folder).c_str(), 0);
     if (fs::exists(LOCHAN_PYTHON_PACKAGES)) {
         const char* others = std::getenv("PYTHONPATH");
@@ -50,6 +51,8 @@ void prepare_environment() {
 void exec_server(std::vector<std::string> arguments) {
     exec("LOCHAN_SERVER", std::move(arguments), "Build it with `make`.");
 }
+
+void exec_ui(std::vector<std::string> arguments) { exec("LOCHAN_UI", std::move(arguments), "Build it with `make`."); }
 
 void exec_python(std::vector<std::string> arguments) {
     exec("LOCHAN_PYTHON", std::move(arguments), "Set LOCHAN_PYTHON to a Python that has pyspark-client.");

@@ -90,15 +90,25 @@ Command status_command() {
     struct Arguments {
         std::string path;
         std::string format;
+        bool html = false;
     };
     const auto arguments = std::make_shared<Arguments>();
     Command command{.name = "status", .help = "Print the graph, ledgers and warnings of a pipeline's last run"};
-    command.options = {folder_option(&arguments->path), report_format_option(&arguments->format)};
+    command.options = {folder_option(&arguments->path),
+                       report_format_option(&arguments->format),
+                       {"--html", "Print the report as one HTML file; on a terminal, write NAME-report.html",
+                        Option::Takes::Nothing, [=](Text) { arguments->html = true; }}};
     command.run = [=](const Invocation& invocation) {
-        const std::vector<pipeline::Report> runs = pipeline::past_runs(site_of(arguments->path, invocation), 1);
+        if (arguments->html && !arguments->format.empty()) {
+            std::cerr << "--html and --format exclude each other.\n";
+            return kWrongUsage;
+        }
+        const pipeline::Site site = site_of(arguments->path, invocation);
+        const std::vector<pipeline::Report> runs = pipeline::past_runs(site, 1);
         if (runs.empty())
             fail("PIPELINE_NOT_RUN",
                  "The pipeline has not run in this lake. Run it with `lochan run`, or name its lake with --lake.");
+        if (arguments->html) exec_ui({"report", site.lake, site.path});
         std::cout << (arguments->format == "json" ? pipeline::json_text(runs[0]) + '\n' : pipeline::to_text(runs[0]))
                   << std::flush;
         return kSuccess;

@@ -45,27 +45,9 @@ public:
           target_(session, request) {}
 
     Counts run() {
-        for (storage::Entry& entry : find_files(session_, request_.paths)) {
-            about_file(entry.path, request_.flags, [&] { examine(entry); });
-        }
-        const bool infers = target_.file_columns().empty();
-        if (files_.empty() && infers) {
-            fail("UNABLE_TO_INFER_SCHEMA", "There is no header or record in {} to take a schema from. Pass --schema.",
-                 join(request_.paths, ", "));
-        }
-        if (files_.empty() && target_.snapshot() != nullptr) return counts_;
-
-        for_each_file([&](InputFile& file) { take_profile(file, infers); });
-        if (infers) target_.set_inferred(infer_schema(files_, request_.flags, note_));
-        for_each_file([&](InputFile& file) { target_.match_columns(file, note_); });
-        if (infers) note_unproven_header();
-        transaction_ = target_.begin();
-        require_types_kept();
-        for_each_file([&](InputFile& file) { layouts_.push_back(lay_out(file)); });
-        if (infers && listener_.inferred) listener_.inferred(target_.file_columns());
-
+        if (!prepare()) return counts_;
         quarantine_.emplace(session_, request_.table, transaction_->snapshot()->format());
-        done_bytes_ = 0;
+        on_bad_record_ = [this](csv::BadRecord record) { quarantine_->add(std::move(record)); };
         transaction_->add(transaction_->write(*this, {}));
         ensure(counts_.read == counts_.loaded + counts_.quarantined, "each record is loaded or quarantined");
         for (const InputFile& file : files_) write_mark(*transaction_, repair_utf8(file.entry.path), file.mark);
@@ -74,6 +56,28 @@ public:
         if (!transaction_->base())
             session::require_name_kept(session::Execution(session_.state()).locate(request_.table));
         return counts_;
+    }
+
+    Preview preview() {
+        constexpr size_t kShownRecords = 200;
+        constexpr uint64_t kCountedRecords = 200'000;
+        Preview preview;
+        if (!prepare()) return preview;
+        preview.schema = transaction_->metadata().schema;
+        if (!files_.empty()) preview.delimiter = files_[0].shape.dialect.delimiter;
+        on_bad_record_ = [&](csv::BadRecord record) {
+            if (preview.rejects.size() == kShownRecords) return;
+            preview.rejects.push_back({record.line, std::move(record.raw), std::move(record.reason)});
+        };
+        while (const auto chunk = next()) {
+            for (size_t i = 0; i < chunk->rows() && preview.rows.size() < kShownRecords; ++i) {
+                preview.rows.push_back(chunk->row(i));
+            }
+            if (counts_.loaded >= kCountedRecords) break;
+        }
+        preview.is_whole = current_ == files_.size();
+        preview.counts = {counts_.loaded + counts_.quarantined, counts_.loaded, counts_.quarantined};
+        return preview;
     }
 
     std::optional<engine::Chunk> next() override {
@@ -93,6 +97,30 @@ public:
     }
 
 private:
+    /// Settles the files, the columns and how each file is read. False if there is nothing to do.
+    bool prepare() {
+        for (storage::Entry& entry : find_files(session_, request_.paths)) {
+            about_file(entry.path, request_.flags, [&] { examine(entry); });
+        }
+        const bool infers = target_.file_columns().empty();
+        if (files_.empty() && infers) {
+            fail("UNABLE_TO_INFER_SCHEMA", "There is no header or record in {} to take a schema from. Pass --schema.",
+                 join(request_.paths, ", "));
+        }
+        if (files_.empty() && target_.snapshot() != nullptr) return false;
+
+        for_each_file([&](InputFile& file) { take_profile(file, infers); });
+        if (infers) target_.set_inferred(infer_schema(files_, request_.flags, note_));
+        for_each_file([&](InputFile& file) { target_.match_columns(file, note_); });
+        if (infers) note_unproven_header();
+        transaction_ = target_.begin();
+        require_types_kept();
+        for_each_file([&](InputFile& file) { layouts_.push_back(lay_out(file)); });
+        if (infers && listener_.inferred) listener_.inferred(target_.file_columns());
+        done_bytes_ = 0;
+        return true;
+    }
+
     records::Input open(const std::string& path) const { return {*session_.storage(), path, request_.flags.encoding}; }
 
     void for_each_file(const std::function<void(InputFile&)>& step) {
@@ -217,11 +245,11 @@ private:
         } else {
             input.skip(input.peek(file.shape.offset).size());
         }
-        quarantine_->begin_file(file.entry.path, file.mark.loads + 1);
+        if (quarantine_) quarantine_->begin_file(file.entry.path, file.mark.loads + 1);
         reader_.emplace(std::move(input), line, layouts_[current_]);
         reader_->on_bad_record = [this](csv::BadRecord record) {
             ++counts_.quarantined;
-            quarantine_->add(std::move(record));
+            on_bad_record_(std::move(record));
         };
     }
 
@@ -243,6 +271,7 @@ private:
     std::vector<csv::Layout> layouts_;
     std::unique_ptr<table::Transaction> transaction_;
     std::optional<Quarantine> quarantine_;
+    std::function<void(csv::BadRecord)> on_bad_record_;
 
     size_t current_ = 0;
     std::optional<csv::Reader> reader_;
@@ -256,6 +285,10 @@ private:
 
 Counts ingest(session::Session& session, const Request& request, const Listener& listener) {
     return Load(session, request, listener).run();
+}
+
+Preview preview(session::Session& session, const Request& request, const Listener& listener) {
+    return Load(session, request, listener).preview();
 }
 
 }  // namespace lochan::ingest

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/types.h"
+#include "base/value.h"
 
 namespace lochan::session {
 class Session;
@@ -64,5 +65,27 @@ Name quarantine_name(Name table);
 /// Loads the records of CSV files that the table does not have yet: all of them, or none if it throws. Each goes to the
 /// table or to its quarantine exactly once, however often a load is killed and tried again.
 Counts ingest(session::Session& session, const Request& request, const Listener& listener = {});
+
+/// What a load would do with its first records.
+struct Preview {
+    struct Reject {
+        uint64_t line = 0;
+        std::string raw;
+        std::string reason;
+    };
+
+    Schema schema;
+    /// The first few of each.
+    std::vector<Row> rows;
+    std::vector<Reject> rejects;
+    /// Of the first file.
+    std::string delimiter;
+    Counts counts;
+    /// Whether `counts` covers every record.
+    bool is_whole = true;
+};
+
+/// Decides all that `ingest` would, fails where it would, and writes nothing.
+Preview preview(session::Session& session, const Request& request, const Listener& listener = {});
 
 }  // namespace lochan::ingest

@@ -1,0 +1,1 @@
+lochan_part(explore USES diff ingest pipeline session)
