@@ -25,8 +25,8 @@ set(LOCHAN_PYTHON $ENV{LOCHAN_PYTHON} CACHE FILEPATH "A Python that has pyspark-
 include(cmake/parts.cmake)
 
 # From the bottom up: a part can use only those before it.
-foreach(part base storage engine parquet plan functions records csv json table delta iceberg catalog sql lower analyzer
-             files ledger session check ingest pipeline diff explore cli connect ui)
+foreach(part base aws storage engine parquet plan functions records csv json table delta iceberg catalog sql lower
+             analyzer files ledger session check ingest pipeline diff explore cli connect ui)
     if(EXISTS ${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt)
         add_subdirectory(src/${part})
     endif()

@@ -10,7 +10,7 @@ CMAKE := PATH="$(TOOLS):$$PATH" $(TOOLS)/cmake
 JOBS := $(shell nproc)
 CPP_FILES = $(shell find src tests cmake -name '*.cpp' -o -name '*.h')
 
-.PHONY: all demo test lint format interop sanitize sanitize-threads fuzz faults soak spill unit-tests clean
+.PHONY: all demo test lint format interop sanitize sanitize-threads fuzz faults soak spill unit-tests minio clean
 
 all: build/build.ninja
 	@$(CMAKE) --build build --parallel $(JOBS)
@@ -25,10 +25,13 @@ demo: all
 	@rm -rf build/demo-lake
 	@sh examples/demo/run.sh build/bin/lochan build/demo-lake
 
-test: unit-tests
+minio:
+	@python3 scripts/provision.py minio >/dev/null
+
+test: unit-tests minio
 	$(LOCHAN_PYTHON) -m pytest -q
 
-interop: all
+interop: all minio
 	$(LOCHAN_PYTHON) -m pytest -q tests/interop
 
 # The tests again, under AddressSanitizer and UndefinedBehaviorSanitizer.

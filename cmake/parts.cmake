@@ -24,3 +24,8 @@ function(lochan_part name)
     endif()
     set_property(GLOBAL APPEND PROPERTY LOCHAN_PARTS ${name})
 endfunction()
+
+# For a folder that makes a shared library: a header that was precompiled for programs does not suit its flags.
+macro(lochan_forget_given_header)
+    string(REGEX REPLACE "-Xclang -include-pch -Xclang [^ ]+" "" CMAKE_CXX_FLAGS "${CMAKE_CXX_FLAGS}")
+endmacro()

@@ -25,7 +25,7 @@ INSTALLERS = ["py-rattler==0.30.*", "unearth==0.19.*"]
 # Its own metadata demands the full `pyspark`, with a JVM; the client is all that it needs here.
 DELTA_SPARK = "delta-spark==4.4.1"
 # From conda-forge, each in an environment of its own that only some targets need.
-PROGRAMS = {"node": ["nodejs ==24.16.0"]}
+PROGRAMS = {"minio": ["minio-server ==2025.01.20.14.49.07", "openssl"], "node": ["nodejs ==24.16.0"]}
 
 # The last release whose source archive holds the C++ headers.
 DATASKETCHES = "datasketches-4.1.0"
@@ -46,14 +46,16 @@ def read_pins(name: str) -> list[str]:
     return [line for line in lines if line and not line.startswith("#")]
 
 
-def install_duckdb_header(installers: Path, prefix: Path, pins: list[str]) -> None:
-    """conda-forge's libduckdb has no header, so take it from the source archive of the same version."""
+def install_duckdb_headers(installers: Path, prefix: Path, pins: list[str]) -> None:
+    """conda-forge's libduckdb has no headers, so take them from the source archive of the same version."""
     version = next(pin.partition("==")[2] for pin in pins if pin.startswith("libduckdb "))
     run(installers / "bin/unearth", "--no-binary", "--download", installers, f"duckdb=={version}")
     with tarfile.open(installers / f"duckdb-{version}.tar.gz") as archive:
-        header = archive.extractfile(f"duckdb-{version}/external/duckdb/src/include/duckdb.h")
-        assert header is not None
-        (prefix / "include/duckdb.h").write_bytes(header.read())
+        for member in archive:
+            name = member.name.partition("/external/duckdb/src/include/")[2]
+            if name and ".." not in name and (header := archive.extractfile(member)):
+                (prefix / "include" / name).parent.mkdir(parents=True, exist_ok=True)
+                (prefix / "include" / name).write_bytes(header.read())
 
 
 @contextmanager
@@ -97,7 +99,7 @@ def install_bias_tables(installers: Path, prefix: Path) -> None:
 def install_toolchain(prefix: Path, pins: list[str]) -> None:
     with temporary_installers() as installers:
         run(installers / "bin/python", SCRIPTS / "install_toolchain.py", prefix, *pins)
-        install_duckdb_header(installers, prefix, pins)
+        install_duckdb_headers(installers, prefix, pins)
         install_sketch_headers(installers, prefix)
         install_bias_tables(installers, prefix)
 
@@ -123,8 +125,11 @@ def provide(name: str, pins: list[str], install: Callable[[Path, list[str]], Non
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["toolchain", "python"])
-    if parser.parse_args().part == "toolchain":
+    parser.add_argument("part", choices=["toolchain", "python", *PROGRAMS])
+    part = parser.parse_args().part
+    if part in PROGRAMS:
+        print(provide(part, PROGRAMS[part], install_programs))
+    elif part == "toolchain":
         print(provide("env", read_pins("toolchain.txt"), install_toolchain))
     else:
         print(provide("python", [*read_pins("requirements.txt"), DELTA_SPARK], install_python))

@@ -10,6 +10,21 @@ SHARED = ROOT.parent / "shared"
 LOCHAN = Path(os.environ.get("LOCHAN", ROOT / "build/bin/lochan")).absolute()
 
 
+# Whatever a test does, it reaches neither AWS nor an instance's metadata, and uses nobody's credentials. Nothing can
+# listen on port 0; the tests of S3 name a server of their own.
+for name in [name for name in os.environ if name.startswith("AWS_")]:
+    del os.environ[name]
+os.environ.update(
+    AWS_EC2_METADATA_DISABLED="true",
+    AWS_ENDPOINT_URL="http://127.0.0.1:0",
+    AWS_ACCESS_KEY_ID="no-access-key",
+    AWS_SECRET_ACCESS_KEY="no-secret-key",
+    AWS_CONFIG_FILE=os.devnull,
+    AWS_SHARED_CREDENTIALS_FILE=os.devnull,
+    no_proxy="127.0.0.1,localhost",
+)
+
+
 class Lake:
     def __init__(self, path):
         self.path = Path(path)

@@ -29,10 +29,11 @@ def read_statements(path):
 
 @pytest.mark.parametrize(("path", "table_format"), CASES)
 def test_file(path, table_format, lake, tmp_path):
-    def filled(text):
-        return text.replace("${scratch}", str(tmp_path / "scratch"))
-
     (tmp_path / "scratch").mkdir()
+    check_file(path, table_format, lake, lambda text: text.replace("${scratch}", str(tmp_path / "scratch")))
+
+
+def check_file(path, table_format, lake, filled):
     statements = list(read_statements(path))
     recorded = filled(path.with_suffix(".expected").read_text(encoding="utf-8")).rstrip("\n").split("\n")
     script = "\n".join([f"SET spark.sql.sources.default = {table_format};", *(text for text, _ in statements)])

@@ -20,7 +20,7 @@ from pyspark.sql.connect.session import SparkSession as ConnectSession
 from pyspark.sql.connect.streaming.readwriter import DataStreamWriter
 
 from lochan import batch_callback, spark_context
-from lochan.server import Server
+from lochan.server import Server, absolute_lake
 
 # The client turns a DataFrame into a message by recursion, a few frames for each method in its chain.
 RECURSION_LIMIT = 10_000
@@ -55,7 +55,7 @@ def activate(session: ConnectSession) -> None:
 def new_session(lake: str | os.PathLike[str] | None) -> SparkSession:
     builder = SparkSession.Builder()
     if lake is not None:
-        builder.config("spark.sql.warehouse.dir", os.path.abspath(lake))
+        builder.config("spark.sql.warehouse.dir", absolute_lake(lake))
     session = builder.create()
     activate(cast(ConnectSession, session))
     return session

@@ -21,6 +21,10 @@ def find_program() -> str:
     return found
 
 
+def absolute_lake(lake: str | os.PathLike[str]) -> str:
+    return os.fspath(lake) if "://" in os.fspath(lake) else os.path.abspath(lake)
+
+
 class Server:
     """A server that is starting or running. Making one does not wait for it."""
 
@@ -29,7 +33,7 @@ class Server:
         paths = [str(PACKAGES), *filter(None, [os.environ.get("PYTHONPATH")])]
         with theirs:
             self.process = subprocess.Popen(
-                [find_program(), os.path.abspath(lake), "0", str(theirs.fileno())],
+                [find_program(), absolute_lake(lake), "0", str(theirs.fileno())],
                 stdin=subprocess.DEVNULL,
                 env={**os.environ, "LOCHAN_PYTHON": sys.executable, "PYTHONPATH": os.pathsep.join(paths)},
                 pass_fds=[theirs.fileno()],

@@ -44,6 +44,28 @@ class Broadcast:
     destroy = unpersist
 
 
+class HadoopConfiguration:
+    """`sc._jsc.hadoopConfiguration()`, through which many programs give S3's settings."""
+
+    def __init__(self, session: SparkSession) -> None:
+        self._session = session
+
+    def hadoopConfiguration(self) -> "HadoopConfiguration":
+        return self
+
+    def set(self, key: str, value: str) -> None:
+        self._session.conf.set(f"spark.hadoop.{key}", value)
+
+    def get(self, key: str, default: str | None = None) -> str | None:
+        return self._session.conf.get(f"spark.hadoop.{key}", default)
+
+    def unset(self, key: str) -> None:
+        self._session.conf.unset(f"spark.hadoop.{key}")
+
+    def __getattr__(self, name: str) -> NoReturn:
+        refuse(name)
+
+
 class SparkContext:
     def __init__(self, master: str | None = None, appName: str | None = None, *, conf: Any = None) -> None:
         given = {"spark.master": master, "spark.app.name": appName}
@@ -82,6 +104,10 @@ class SparkContext:
 
     uiWebUrl = None
 
+    @property
+    def _jsc(self) -> HadoopConfiguration:
+        return HadoopConfiguration(self._session)
+
     def getConf(self) -> pyspark.SparkConf:
         return pyspark.SparkConf().setAll(list(self._session.conf.getAll.items()))
 
@@ -118,11 +144,12 @@ def install() -> None:
         (SparkSession, "__new__"): session_of,
         (ConnectSession, "sparkContext"): property(SparkContext.of),
         (ConnectSession, "_sc"): property(SparkContext.of),
+        (ConnectSession, "_jsc"): property(HadoopConfiguration),
     }
     for (owner, name), patch in patches.items():
         setattr(owner, name, patch)
     _refuse_attributes(DataFrame, {"rdd", "_jdf"})
-    _refuse_attributes(ConnectSession, {"_jvm", "_jsc", "_jconf", "_jsparkSession"})
+    _refuse_attributes(ConnectSession, {"_jvm", "_jconf", "_jsparkSession"})
 
 
 def _refuse_attributes(owner: Any, names: set[str]) -> None:

@@ -9,18 +9,23 @@ from typing import Any
 
 from pyspark.sql import SparkSession
 
+from lochan.stored_files import StoredFiles
+
 PREFIX = "/Volumes/"
 
 
+def resolve(spark: SparkSession, path: str) -> str:
+    """Where a path that Spark would take is: on this machine, or at an `s3://` path."""
+    if path.startswith(("file:", "/")) and not path.startswith(PREFIX):
+        path = path.removeprefix("file://").removeprefix("file:")
+    return StoredFiles(spark).resolve(path) if path.startswith((PREFIX, "dbfs:")) or "://" in path else path
+
+
 def local_path(spark: SparkSession, path: str) -> str:
-    """Where a path that Spark would take is on disk: `/Volumes/catalog/schema/volume/...`, `dbfs:` or `file:`."""
-    path = path.removeprefix("dbfs:").removeprefix("file://").removeprefix("file:")
-    parts = path.removeprefix(PREFIX).split("/", 3)
-    if not path.startswith(PREFIX) or len(parts) < 3:
-        return path
-    name = ".".join("`" + part.replace("`", "``") + "`" for part in parts[:3])
-    location: str = spark.sql(f"DESCRIBE VOLUME {name}").collect()[0]["storage_location"]
-    return os.path.join(location.removeprefix("file:"), *parts[3:])
+    place = resolve(spark, path)
+    if "://" in place:
+        raise OSError(f"{path} is on S3, where Python's file functions do not reach. Use spark.read or dbutils.fs.")
+    return place
 
 
 def mount() -> None:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/secrets.h"
 #include "base/sql_state.h"
 
 namespace lochan {
@@ -44,7 +45,7 @@ void Error::show_in(std::string_view source, uint32_t first_line) {
     const size_t width =
         count_characters(source.substr(span_.begin, std::min<size_t>(span_.end, line_end) - span_.begin));
     text_ += fmt("\nAt line {}, column {}:\n  {}\n  {}{}", first_line + std::ranges::count(before, '\n'), column + 1,
-                 replace_all(source.substr(line_begin, line_end - line_begin), "\t", " "),
+                 replace_all(hide_secrets(source).substr(line_begin, line_end - line_begin), "\t", " "),
                  std::string(count_characters(before.substr(line_begin)), ' '),
                  std::string(std::max<size_t>(width, 1), '^'));
 }

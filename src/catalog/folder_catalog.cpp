@@ -10,8 +10,10 @@ namespace lochan::catalog {
 namespace {
 
 constexpr std::string_view kRecordSuffix = ".json";
-/// Marks a name whose folder holds a table that is not the schema's, such as a dropped external one.
+/// Marks a name whose folder holds a table that is not the schema's, such as a dropped external one. On S3, where a
+/// folder cannot be moved out of sight, it also marks a name whose files are being removed.
 constexpr std::string_view kForeignSuffix = ".foreign";
+constexpr std::string_view kDropped = "dropped";
 constexpr size_t kLongestName = 240;
 
 std::string last_part(const std::string& path) { return path.substr(path.rfind('/') + 1); }
@@ -40,6 +42,19 @@ bool is_leftover(const std::string& relative_path) {
     const bool is_icebergs = relative_path.starts_with("data/") && name.rfind('-') == kUuidLength && name[8] == '-';
     return is_icebergs ||
            (name.starts_with("part-") && name.find(".c000.") == std::string_view("part-00000-").size() + kUuidLength);
+}
+
+/// The newest commit goes last, so that whoever reads the table by its path meanwhile fails, and sees no older version.
+void remove_in_place(storage::Storage& storage, const std::string& folder) {
+    std::vector<storage::Entry> files = storage.list_recursively(folder);
+    std::ranges::sort(files, {}, [](const storage::Entry& file) {
+        const bool is_commit = file.path.ends_with(".json") && !file.path.ends_with(".compacted.json");
+        return std::tuple(is_commit, file.modified_ms, file.path.size(), std::string_view(file.path));
+    });
+    std::vector<std::string> paths;
+    for (size_t i = 0; i + 1 < files.size(); ++i) paths.push_back(files[i].path);
+    storage.remove_all(paths);
+    storage.remove_recursively(folder);
 }
 
 class FolderCatalog final : public Catalog {
@@ -97,6 +112,11 @@ public:
     void drop_schema(const Name& schema) override {
         ensure(is_reachable(schema) && !schema.empty(), "only a schema that was found is dropped");
         const std::string path = schema_path(schema);
+        for (const storage::Entry& mark : storage_.list(shelf_path(schema, Shelf::Relations))) {
+            const std::string name = last_part(mark.path);
+            if (!name.ends_with(kForeignSuffix)) continue;
+            finish_drop(schema, name.substr(0, name.rfind(kRecordSuffix)), Shelf::Relations);
+        }
         for (const storage::Entry& file : storage_.list_recursively(path)) {
             const std::string inside = file.path.substr(path.size() + 1);
             const size_t slash = inside.find('/');
@@ -171,6 +191,7 @@ public:
             return iceberg::register_in_folder(folder_.storage, path, entry.location);
         }
         if (entry.kind == Kind::FileTable && !entry.external) claim_folder(schema, name, false);
+        require_no_drop_under_way(schema, name, shelf);
         const std::string record = record_path(schema, name, shelf);
         if (!storage_.create_if_absent(record, encode_entry(entry))) return false;
         // A table takes its name by another file. Each side looks for the other after writing, so they cannot both win.
@@ -188,8 +209,13 @@ public:
 
     void drop(const Name& schema, const std::string& name, Shelf shelf) override {
         const auto entry = find(schema, name, shelf);
-        if (!entry) return;
+        if (!entry) return finish_drop(schema, name, shelf);
         if (owns_folder(*entry)) require_no_external_inside(entry->location);
+        if (owns_folder(*entry) && storage::is_on_s3(entry->location)) {
+            const Entry mark{.properties = {{std::string(kDropped), last_part(entry->location)}}};
+            storage_.replace(foreign_mark(schema, name, shelf), encode_entry(mark));
+            return finish_drop(schema, name, shelf);
+        }
         hide_own_folder(schema, name, *entry);
         // The name goes first, or an interrupted drop would leave it standing for no rows.
         discard(record_path(schema, name, shelf));
@@ -206,6 +232,11 @@ public:
                 refuse("renaming an Iceberg table that is named by its folder, since its metadata holds that path");
             }
             const std::string path = data_path(new_schema, new_name, Shelf::Relations);
+            if (storage::is_on_s3(entry->location) || storage::is_on_s3(path)) {
+                refuse(
+                    "renaming a managed table on S3, where a folder cannot move in one step (use CREATE TABLE AS, "
+                    "then DROP)");
+            }
             require_no_external_inside(entry->location);
             claim_folder(new_schema, new_name, false);
             storage_.remove_recursively(path);
@@ -258,6 +289,7 @@ private:
     /// Dropping a table removes its folder, so it must not take over one that holds somebody's files.
     void claim_folder(const Name& schema, const std::string& name, bool allow_leftovers) {
         const std::string path = data_path(schema, name, Shelf::Relations);
+        require_no_drop_under_way(schema, name, Shelf::Relations);
         for (const storage::Entry& file : storage_.list_recursively(path)) {
             if (last_part(file.path).starts_with('.')) continue;
             if (allow_leftovers && is_leftover(file.path.substr(path.size() + 1))) continue;
@@ -268,8 +300,36 @@ private:
         storage_.remove(foreign_mark(schema, name));
     }
 
-    std::string foreign_mark(const Name& schema, const std::string& name) const {
-        return record_path(schema, name, Shelf::Relations).append(kForeignSuffix);
+    std::string foreign_mark(const Name& schema, const std::string& name, Shelf shelf = Shelf::Relations) const {
+        return record_path(schema, name, shelf).append(kForeignSuffix);
+    }
+
+    /// The folder that the name's mark says is being removed. It is this lake's, even if the mark was copied here.
+    std::optional<std::string> dropped_folder(const Name& schema, const std::string& name, Shelf shelf) {
+        const std::string mark = foreign_mark(schema, name, shelf);
+        const auto text = read_if_present(mark);
+        const auto spelling = text ? lookup(decode_entry(*text, mark).properties, kDropped) : std::nullopt;
+        return spelling
+                   ? std::optional(data_path(schema, equals_ignore_case(*spelling, name) ? *spelling : name, shelf))
+                   : std::nullopt;
+    }
+
+    /// The process that drops the name would remove the new files too, where they have the names of old ones.
+    void require_no_drop_under_way(const Name& schema, const std::string& name, Shelf shelf) {
+        if (const auto folder = dropped_folder(schema, name, shelf)) {
+            fail(
+                "LOCATION_ALREADY_EXISTS",
+                "A DROP is still removing {}, or was interrupted. Wait for it, or finish it with DROP {} IF EXISTS {}.",
+                *folder, shelf == Shelf::Volumes ? "VOLUME" : "TABLE", quote_name_if_needed(name));
+        }
+    }
+
+    void finish_drop(const Name& schema, const std::string& name, Shelf shelf) {
+        const auto folder = is_reachable(schema) && is_safe(name) ? dropped_folder(schema, name, shelf) : std::nullopt;
+        if (!folder) return;
+        storage_.remove(record_path(schema, name, shelf));
+        remove_in_place(storage_, *folder);
+        storage_.remove(foreign_mark(schema, name, shelf));
     }
 
     bool is_foreign(const Name& schema, const std::string& name) {
@@ -363,6 +423,7 @@ private:
 
     /// Moves a file or folder out of sight first, which is durable, and so that nobody finds half of it.
     void discard(const std::string& path) {
+        if (storage::is_on_s3(path)) return storage_.remove_recursively(path);
         if (!storage_.stat(path)) return;
         const std::string trash = fmt("{}/.dropped-{}", path.substr(0, path.rfind('/')), random_uuid());
         storage_.rename(path, trash);

@@ -85,8 +85,10 @@ public:
     }
 
     /// The files stay, as with Spark: other names may stand for them.
-    void drop(const Name& schema, const std::string& name, Shelf /*shelf*/) override {
-        client_->call("DELETE", rest::table_path(schema, name) + "?purgeRequested=false").require();
+    void drop(const Name& schema, const std::string& name, Shelf shelf) override {
+        if (shelf != Shelf::Relations || schema.empty()) return;
+        const auto reply = client_->call("DELETE", rest::table_path(schema, name) + "?purgeRequested=false");
+        if (reply.status != rest::kNotFound) reply.require();
     }
 
     void rename(const Name& schema, const std::string& name, const Name& new_schema,

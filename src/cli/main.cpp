@@ -1,12 +1,12 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 #include <cstdlib>
-#include <filesystem>
 
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/process.h"
 #include "cli/command.h"
+#include "session/paths.h"
 
 namespace lochan::cli {
 namespace {
@@ -47,7 +47,7 @@ int run(int argc, char** argv) {
         to.add_option_function<std::string>("--memory-limit", set_memory_limit,
                                             "Such as 4GB (else LOCHAN_MEMORY_LIMIT, else 75% of the memory)")
             ->type_name("SIZE");
-        to.add_option("--lake", lake, "The lake's folder (else LOCHAN_LAKE, else ./lake)")->type_name("DIR");
+        to.add_option("--lake", lake, "The lake's folder or s3://bucket/path (else LOCHAN_LAKE, else ./lake)")->type_name("DIR");
     };
     add_common_options(app);
     for (const Command& command : commands) {
@@ -64,8 +64,8 @@ int run(int argc, char** argv) {
 
     if (const char* named = std::getenv("LOCHAN_LAKE"); named != nullptr && lake.empty()) lake = named;
     const CLI::App& chosen = *app.get_subcommands().at(0);
-    const Invocation invocation{std::filesystem::absolute(lake.empty() ? "lake" : lake).lexically_normal(),
-                                !lake.empty(), chosen.remaining()};
+    const Invocation invocation{session::absolute_path(lake.empty() ? "lake" : lake), !lake.empty(),
+                                chosen.remaining()};
     return std::ranges::find(commands, chosen.get_name(), &Command::name)->run(invocation);
 }
 

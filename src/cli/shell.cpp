@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <thread>
 
+#include "base/secrets.h"
 #include "cli/command.h"
 #include "cli/script.h"
 #include "sql/parser.h"
@@ -89,7 +90,7 @@ public:
             if (word.empty() || sql::is_complete(text)) break;
         }
         if (!trim(text).empty()) {
-            history(history_.get(), &event_, H_ENTER, std::string(trim(text)).c_str());
+            history(history_.get(), &event_, H_ENTER, hide_secrets(trim(text)).c_str());
             history(history_.get(), &event_, H_SAVE, history_path().c_str());
         }
         return text;

@@ -3,6 +3,7 @@
 #include "base/type_json.h"
 #include "connect/arrow.h"
 #include "connect/delta_calls.h"
+#include "connect/file_calls.h"
 #include "connect/frames.h"
 #include "connect/python_functions.h"
 #include "connect/stored_rows.h"
@@ -176,6 +177,11 @@ void run_command(Translator& translator, const Message& command, const Builder& 
     if (kind == "merge_into_table_command") return merge_into(translator, message);
     if (kind == "create_dataframe_view") return create_view(translator, message);
     if (kind == "register_function") return register_python_function(client.session, message);
+    if (kind == "extension" && is_file_call(message)) {
+        const Builder answer = response["sql_command_result"]["relation"]["local_relation"];
+        answer.set_bytes("data", run_file_call(client.session, message));
+        return;
+    }
     if (kind == "extension") return run_delta_command(client.session, message);
     if (kind == "checkpoint_command") return checkpoint(translator, message, response["checkpoint_command_result"]);
     if (kind == "remove_cached_remote_relation_command") {

@@ -163,7 +163,8 @@ plan::CreateTable table_from_builder(Session& session, const Message& message) {
 
 plan::CloneTable clone(Session& session, const Message& message) {
     const std::string& target = message.text("target");
-    return {target.starts_with('/') ? path_name(session, target) : sql::parse_name(target),
+    return {target.starts_with('/') || target.find("://") != std::string::npos ? path_name(session, target)
+                                                                               : sql::parse_name(target),
             message.flag("replace") ? plan::CreateMode::OrReplace : plan::CreateMode::Create,
             table_name(session, message),
             time_travel(message),

@@ -10,6 +10,7 @@
 #include "delta/properties.h"
 #include "delta/seal.h"
 #include "delta/statistics.h"
+#include "storage/routing.h"
 
 namespace lochan::delta {
 namespace {
@@ -171,6 +172,7 @@ CommitResult commit(Log& log, const Proposal& proposal, const table::Operation& 
             checkpoint_if_due(site, *snapshot);
             return {Outcome::Committed, snapshot};
         } catch (const std::exception& cause) {
+            if (storage::is_refused_write(cause)) throw;
             return {Outcome::Unknown, nullptr,
                     Error("COMMIT_STATE_UNKNOWN",
                           fmt("Version {} of {} may or may not have been committed; look at DESCRIBE "

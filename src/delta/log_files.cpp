@@ -73,26 +73,34 @@ void require_whole_tail(const Site& site, const LogListing& listing) {
 std::optional<LogListing> probe_log_tail(const Site& site) {
     // Past this many commits a listing pays, since it finds log compaction files and newer checkpoints.
     constexpr int64_t kLongestTail = 100;
-    storage::Storage& storage = site.storage();
     const auto hinted = hinted_checkpoint(site);
     if (!hinted) return std::nullopt;
     const int64_t first = *hinted;
+    // On S3 a listing can start in the middle, and costs what a look at one file does.
+    const bool lists = storage::is_on_s3(site.location);
+    std::vector<storage::Entry> listed;
+    if (lists) listed = site.storage().list_after(site.log_folder(), fmt("{:020}", first));
+    const auto stat = [&](const std::string& path) -> std::optional<storage::Entry> {
+        if (!lists) return site.storage().stat(path);
+        const auto found = std::ranges::find(listed, path, &storage::Entry::path);
+        return found == listed.end() ? std::nullopt : std::optional(*found);
+    };
     const std::string checkpoint = log_file_path(site, first, "checkpoint.parquet");
-    if (!storage.stat(checkpoint)) return std::nullopt;
+    if (!stat(checkpoint)) return std::nullopt;
 
     LogListing tail{.checkpoints = {{first, {checkpoint}}}};
     int64_t next = first;
-    while (const auto commit = storage.stat(commit_path(site, next))) {
+    while (const auto commit = stat(commit_path(site, next))) {
         if (next - first > kLongestTail) return std::nullopt;
         tail.commits[next++] = commit->modified_ms;
     }
     if (tail.commits.empty()) return std::nullopt;
     // A missing commit must not pass for the end of the log.
     for (int64_t version = next + 1; version <= next + kGapSearch; ++version) {
-        if (storage.stat(commit_path(site, version))) return std::nullopt;
+        if (stat(commit_path(site, version))) return std::nullopt;
     }
-    if (storage.stat(log_file_path(site, next, "crc"))) return std::nullopt;
-    if (storage.stat(log_file_path(site, next - 1, "crc"))) tail.checksums.insert(next - 1);
+    if (stat(log_file_path(site, next, "crc"))) return std::nullopt;
+    if (stat(log_file_path(site, next - 1, "crc"))) tail.checksums.insert(next - 1);
     return tail;
 }
 

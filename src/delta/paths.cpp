@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "base/text.h"
+#include "storage/routing.h"
 
 namespace lochan::delta {
 namespace {
@@ -53,7 +54,7 @@ std::string resolve_path(const std::string& root, std::string_view uri) {
         uri.remove_prefix(5);
         while (uri.starts_with("//")) uri.remove_prefix(1);
     }
-    if (uri.starts_with('/') || has_scheme(uri)) return percent_decode(uri);
+    if (uri.starts_with('/') || has_scheme(uri)) return storage::with_s3_scheme(percent_decode(uri));
     while (uri.starts_with("./")) uri.remove_prefix(2);
     return root + '/' + percent_decode(uri);
 }
@@ -63,7 +64,8 @@ std::string to_log_path(const std::string& root, std::string_view path) {
     return percent_encode(path.substr(root.size() + 1), kReservedInUri);
 }
 
-std::string to_absolute_uri(std::string_view path) {
+std::string to_absolute_uri(std::string_view stored_path) {
+    const std::string path = storage::with_hadoop_scheme(stored_path);
     const size_t start = has_scheme(path) ? path.find('/') : 0;
     return fmt("{}{}", start == 0 ? "file:" : path.substr(0, start),
                percent_encode(path.substr(start), kReservedInUri));

@@ -190,7 +190,7 @@ std::vector<std::string> vacuum(const std::shared_ptr<Log>& log, const table::Va
     // A RESTORE may have brought files back while the folder was being listed.
     const NeededFiles needed_now(site, *log->latest(), Timeline(site, definition), INT64_MAX);
     std::erase_if(paths, [&](const std::string& path) { return needed_now.contains(path); });
-    for (const std::string& path : paths) site.storage().remove(path);
+    site.storage().remove_all(paths);
     record(log, {"VACUUM END",
                  {{"status", "COMPLETED"}},
                  {{"numDeletedFiles", std::ssize(paths)}, {"numVacuumedDirectories", sweep.folders}}});

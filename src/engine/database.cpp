@@ -11,6 +11,7 @@
 #include "engine/logical_type.h"
 #include "engine/query.h"
 #include "engine/query_objects.h"
+#include "engine/stored_files.h"
 
 namespace lochan::engine {
 namespace {
@@ -50,6 +51,7 @@ public:
         }
         std::atexit(remove_spill_folder);
         std::at_quick_exit(remove_spill_folder);
+        register_stored_files(handle_);
         idle_.push_back(connect());
         register_source_function(idle_.back());
     }

@@ -144,9 +144,8 @@ FilesByRole expire_snapshots(Site& site, const Expiry& expiry) {
     std::erase_if(unneeded, [&](const auto& file) {
         return needed.contains(base_name(file.first)) || !is_inside(file.first, site.location());
     });
-    if (!expiry.dry_run) {
-        for (const auto& [path, role] : unneeded) site.storage().remove(path);
-    }
+    const auto paths = std::views::keys(unneeded);
+    if (!expiry.dry_run) site.storage().remove_all({paths.begin(), paths.end()});
     return unneeded;
 }
 
@@ -181,9 +180,9 @@ std::vector<std::string> remove_orphan_files(Site& site, const std::string& fold
             std::ranges::any_of(other_tables, [&](const std::string& other) { return is_inside(file.path, other); })) {
             continue;
         }
-        if (!dry_run) site.storage().remove(file.path);
         orphans.push_back(file.path);
     }
+    if (!dry_run) site.storage().remove_all(orphans);
     return orphans;
 }
 

@@ -4,6 +4,7 @@
 #include "functions/parse_text.h"
 #include "iceberg/metadata_json.h"
 #include "iceberg/store.h"
+#include "storage/routing.h"
 #include "table/damage.h"
 
 namespace lochan::iceberg {
@@ -162,7 +163,7 @@ private:
         const int64_t length =
             std::max<int64_t>(1, lookup_int(next.properties, "write.metadata.previous-versions-max", kDefaultLength));
         const bool deletes = lookup_bool(next.properties, "write.metadata.delete-after-commit.enabled", false);
-        next.metadata_log.emplace_back(base.last_updated_ms, base.file);
+        next.metadata_log.emplace_back(base.last_updated_ms, storage::with_hadoop_scheme(base.file));
         std::vector<std::string> forgotten;
         while (std::ssize(next.metadata_log) > length) {
             if (deletes) forgotten.push_back(storage_path(next.metadata_log.front().second));
@@ -175,6 +176,7 @@ private:
         try {
             return storage_->create_if_absent(path, bytes);
         } catch (const std::exception& error) {
+            if (storage::is_refused_write(error)) throw;
             // Even if the file is absent now, the write may yet land.
             if (const auto ours = holds(path, bytes)) return *ours;
             fail(kCommitStateUnknown,
@@ -225,10 +227,7 @@ std::string storage_path(std::string_view location) {
     for (const std::string_view scheme : {"file://", "file:"}) {
         if (location.starts_with(scheme)) return std::string(location.substr(scheme.size()));
     }
-    for (const std::string_view scheme : {"s3a://", "s3n://"}) {
-        if (location.starts_with(scheme)) return fmt("s3://{}", location.substr(scheme.size()));
-    }
-    return std::string(location);
+    return storage::with_s3_scheme(location);
 }
 
 }  // namespace lochan::iceberg

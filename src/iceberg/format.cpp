@@ -4,6 +4,7 @@
 #include "iceberg/metadata_json.h"
 #include "iceberg/table.h"
 #include "iceberg/transaction.h"
+#include "storage/routing.h"
 
 namespace lochan::iceberg {
 namespace {
@@ -17,7 +18,7 @@ public:
     table::TablePtr open(const std::string& location) override { return table_at(location); }
 
     std::unique_ptr<table::Transaction> create(const std::string& location, table::Metadata metadata) override {
-        TableMetadata table = blank_table(location);
+        TableMetadata table = blank_table(storage::with_hadoop_scheme(location));
         replace_definition(table, metadata);
         return begin_creation(table_at(location)->site(), std::move(table));
     }

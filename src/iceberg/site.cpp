@@ -2,6 +2,7 @@
 
 #include "base/tasks.h"
 #include "iceberg/malformed.h"
+#include "storage/routing.h"
 
 namespace lochan::iceberg {
 
@@ -89,7 +90,7 @@ Entries Site::live_entries(const Manifests& manifests, const Shapes& shapes) {
 }
 
 std::string Site::home(const TableMetadata& table) const {
-    return storage_path(table.location) == location() ? table.location : location();
+    return storage_path(table.location) == location() ? table.location : storage::with_hadoop_scheme(location());
 }
 
 void Site::write_file(const std::string& path, std::string_view bytes, std::vector<std::string>& written) const {

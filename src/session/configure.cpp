@@ -1,17 +1,14 @@
+#include "base/secrets.h"
 #include "catalog/folder_catalog.h"
 #include "session/state.h"
 #include "session/statements.h"
+#include "session/store_settings.h"
 
 namespace lochan::session {
 namespace {
 
-/// Spark's rule for what it never prints.
 std::string redacted(const std::string& key, const std::string& value) {
-    const std::string lower = ascii_lower(key);
-    for (const char* word : {"secret", "password", "token", "credential", "access.key", "access-key", "accesskey"}) {
-        if (lower.find(word) != std::string::npos) return "*********(redacted)";
-    }
-    return value;
+    return is_secret_setting(key) ? "*********(redacted)" : hide_secrets(value);
 }
 
 Result describe_known(const State& state) {
@@ -46,7 +43,8 @@ Result run(Execution& execution, const plan::ResetOption& reset) {
     }
     for (const auto& [key, value] : settings.all_set()) {
         // These say where the data is, and Spark too keeps them for as long as it runs.
-        if (key != kLakeSetting && !key.starts_with("spark.sql.catalog.")) settings.unset(key);
+        if (key != kLakeSetting && !key.starts_with("spark.sql.catalog.") && !is_store_setting(key))
+            settings.unset(key);
     }
     return no_result();
 }

@@ -1,8 +1,10 @@
 #include "session/statements.h"
+#include "session/store_settings.h"
 
 namespace lochan::session {
 
 Result run(Execution& execution, const plan::Statement& statement) {
+    refuse_store_settings(statement);
     return std::visit([&](const auto& node) { return run(execution, node); }, statement.node);
 }
 

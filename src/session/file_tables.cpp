@@ -8,6 +8,7 @@
 #include "session/bookkeeper.h"
 #include "session/paths.h"
 #include "session/state.h"
+#include "session/store_settings.h"
 #include "sql/parser.h"
 
 namespace lochan::session {
@@ -47,6 +48,7 @@ files::Format require_file_format(const std::string& name) {
 }
 
 files::Read in_session(Execution& execution, files::Read read) {
+    refuse_store_settings(read.options);
     for (std::string& path : read.paths) path = execution.resolve_path(path);
     if (const auto base = lookup(read.options, "basePath")) read.options["basePath"] = execution.resolve_path(*base);
     read.time_zone = execution.context().time_zone;

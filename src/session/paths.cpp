@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "storage/routing.h"
 
 namespace lochan::session {
 
@@ -12,8 +13,13 @@ std::string absolute_path(std::string_view path) {
         path.remove_prefix(std::string_view("file:").size());
         while (path.starts_with("//")) path.remove_prefix(1);
     }
-    std::string result(path);
-    if (path.starts_with('/') || path.find("://") == std::string_view::npos) {
+    std::string result = storage::with_s3_scheme(path);
+    if (storage::is_on_s3(result)) {
+        constexpr size_t kBucket = std::string_view("s3://").size();
+        const size_t key = std::min(result.find('/', kBucket), result.size());
+        storage::require_bucket_name(result.substr(kBucket, key - kBucket));
+        result = result.substr(0, key) + std::filesystem::path("/." + result.substr(key)).lexically_normal().string();
+    } else if (path.starts_with('/') || path.find("://") == std::string_view::npos) {
         result = std::filesystem::absolute(path).lexically_normal().string();
     }
     while (result.size() > 1 && result.ends_with('/')) result.pop_back();

@@ -9,6 +9,7 @@
 #include "session/sources.h"
 #include "session/state.h"
 #include "session/statements.h"
+#include "session/store_settings.h"
 
 namespace lochan::session {
 namespace {
@@ -86,6 +87,7 @@ resolved::PlanPtr Execution::table(const analyzer::TableRequest& as_written) {
         if (used_ != nullptr) used_->views[ascii_lower(quote_name(request.name))] = view;
         return plan_of({.name = request.name, .entry = view->entry, .temporary = view}, request);
     }
+    refuse_store_settings(request.options);
     take_version_suffix(*this, request);
     if (const auto object = find(request.name)) return plan_of(*object, request);
     if (auto part = plan_of_table_part(request)) return part;

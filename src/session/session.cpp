@@ -10,6 +10,7 @@
 #include "session/sources.h"
 #include "session/state.h"
 #include "session/statements.h"
+#include "session/store_settings.h"
 #include "session/write/new_table.h"
 #include "sql/variables.h"
 
@@ -61,6 +62,8 @@ Result Session::query(const plan::Relation& relation) {
 }
 
 void Session::write(const Write& write) {
+    refuse_store_settings(write.options);
+    refuse_store_settings(write.properties);
     Execution execution(*state_);
     run(execution, write);
 }

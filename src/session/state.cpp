@@ -5,6 +5,7 @@
 #include "delta/format.h"
 #include "iceberg/format.h"
 #include "session/paths.h"
+#include "storage/routing.h"
 
 namespace lochan::session {
 namespace {
@@ -19,7 +20,7 @@ std::string State::canonical_catalog_name(std::string_view name) const {
 }
 
 State::State(Session::Config config)
-    : storage(config.storage ? std::move(config.storage) : storage::local_storage()),
+    : storage(config.storage ? std::move(config.storage) : storage::any_storage([this] { return settings.all_set(); })),
       warn(std::move(config.warn)),
       initial_lake_(absolute_path(config.lake)) {
     if (!warn) warn = [](const std::string&) {};

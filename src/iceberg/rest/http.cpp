@@ -6,6 +6,7 @@
 
 #include <memory>
 
+#include "base/certificates.h"
 #include "base/error.h"
 
 namespace lochan::iceberg::rest {
@@ -39,15 +40,6 @@ public:
 size_t collect_body(char* bytes, size_t size, size_t count, void* body) noexcept {
     static_cast<std::string*>(body)->append(bytes, size * count);
     return size * count;
-}
-
-/// The library's own idea of where they are is the place in which it was built.
-const char* system_certificates() {
-    const char* chosen = secure_getenv("SSL_CERT_FILE");
-    for (const char* path : {chosen, "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt"}) {
-        if (path != nullptr && access(path, R_OK) == 0) return path;
-    }
-    return nullptr;
 }
 
 }  // namespace

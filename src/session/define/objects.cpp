@@ -52,9 +52,19 @@ void drop_catalog(Execution& execution, const plan::Drop& drop) {
     if (execution.scope().front() == name) execution.state().set_scope({});
 }
 
+/// On S3 an interrupted DROP leaves the name hidden and some of its files, which the catalog removes when asked again.
+void finish_drop(Execution& execution, const Name& name) {
+    if (name.back().find('/') != std::string::npos) return;
+    const Place place = execution.locate(name);
+    place.catalog->drop(place.schema, place.name, Shelf::Relations);
+}
+
 void drop_relation(Execution& execution, const plan::Drop& drop) {
     if (drop_temporary_view(execution, drop.name)) return;
-    if (drop.if_exists && !execution.find(drop.name)) return;
+    if (drop.if_exists && !execution.find(drop.name)) {
+        if (drop.kind == ObjectKind::Table) finish_drop(execution, drop.name);
+        return;
+    }
     const Object object = execution.require(drop.name);
     if (drop.kind == ObjectKind::View && object.entry.kind != catalog::Kind::View) {
         fail("WRONG_COMMAND_FOR_OBJECT_TYPE", "{} is a table. Use DROP TABLE.", quote_name(object.name));
@@ -66,9 +76,9 @@ void drop_relation(Execution& execution, const plan::Drop& drop) {
 /// False if there is none.
 bool drop_from_shelf(Execution& execution, const Name& name, Shelf shelf) {
     const Place place = execution.locate(name);
-    if (!place.catalog->find(place.schema, place.name, shelf)) return false;
+    const bool found = place.catalog->find(place.schema, place.name, shelf).has_value();
     place.catalog->drop(place.schema, place.name, shelf);
-    return true;
+    return found;
 }
 
 void drop_function(Execution& execution, const plan::Drop& drop) {
