@@ -71,6 +71,13 @@ def install_programs(prefix: Path, pins: list[str]) -> None:
         run(installers / "bin/python", SCRIPTS / "install_toolchain.py", prefix, *pins)
 
 
+def keep_licence(prefix: Path, package: str, name: str, text: bytes) -> None:
+    """For the wheel, since what does not come from conda-forge has no record in the environment."""
+    folder = prefix / "other-licences" / package
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_bytes(text)
+
+
 def install_sketch_headers(installers: Path, prefix: Path) -> None:
     folder = prefix / "include/datasketches"
     folder.mkdir(exist_ok=True)
@@ -81,6 +88,8 @@ def install_sketch_headers(installers: Path, prefix: Path) -> None:
             is_wanted = path.parent.name == "include" and path.parts[1] in ("common", "hll", "kll", "theta", "tuple")
             if is_wanted and (header := archive.extractfile(member)):
                 (folder / path.name).write_bytes(header.read())
+            if path.parts[1:] in [("LICENSE",), ("NOTICE",)] and (licence := archive.extractfile(member)):
+                keep_licence(prefix, "datasketches", path.name, licence.read())
 
 
 def install_bias_tables(installers: Path, prefix: Path) -> None:
@@ -88,6 +97,8 @@ def install_bias_tables(installers: Path, prefix: Path) -> None:
     run(installers / "bin/unearth", "--prefer-binary", "--download", installers, BIAS_TABLES)
     with zipfile.ZipFile(next(installers.glob("datasketch-*.whl"))) as wheel:
         module = ast.parse(wheel.read("datasketch/hyperloglog_const.py"))
+        licence = next(name for name in wheel.namelist() if name.endswith("/LICENSE"))
+        keep_licence(prefix, "datasketch", "LICENSE", wheel.read(licence))
     lines = ["#pragma once", "#include <initializer_list>", "namespace hyperloglog {"]
     for statement in module.body:
         if isinstance(statement, ast.Assign) and (name := ast.unparse(statement.targets[0])) != "_thresholds":

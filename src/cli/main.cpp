@@ -47,7 +47,8 @@ int run(int argc, char** argv) {
         to.add_option_function<std::string>("--memory-limit", set_memory_limit,
                                             "Such as 4GB (else LOCHAN_MEMORY_LIMIT, else 75% of the memory)")
             ->type_name("SIZE");
-        to.add_option("--lake", lake, "The lake's folder or s3://bucket/path (else LOCHAN_LAKE, else ./lake)")->type_name("DIR");
+        to.add_option("--lake", lake, "The lake's folder or s3://bucket/path (else LOCHAN_LAKE, else ./lake)")
+            ->type_name("DIR");
     };
     add_common_options(app);
     for (const Command& command : commands) {
