@@ -15,10 +15,24 @@ bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
 
 size_t count_characters(std::string_view text) { return text.size() - std::ranges::count_if(text, is_continuation); }
 
+/// A message may quote a user's value, which may be huge. Its start and end name the cause and the way out.
+std::string without_long_middle(std::string message) {
+    constexpr size_t kKeptAtEachEnd = 10'000;
+    if (message.size() <= 3 * kKeptAtEachEnd) return message;
+    size_t begin = kKeptAtEachEnd;
+    size_t end = message.size() - kKeptAtEachEnd;
+    while (begin > 0 && is_continuation(message[begin])) --begin;
+    while (end < message.size() && is_continuation(message[end])) ++end;
+    return message.replace(begin, end - begin, " ... ");
+}
+
 }  // namespace
 
 Error::Error(std::string_view error_class, std::string message, Span span)
-    : class_(error_class), message_(std::move(message)), text_(fmt("[{}] {}", class_, message_)), span_(span) {
+    : class_(error_class),
+      message_(without_long_middle(std::move(message))),
+      text_(fmt("[{}] {}", class_, message_)),
+      span_(span) {
     if (!sql_state().empty()) text_ += fmt(" SQLSTATE: {}", sql_state());
 }
 

@@ -49,7 +49,7 @@ uint64_t parse_memory_limit(std::string_view text) {
         bytes = number * std::pow(unit.size() == 2 ? 1000.0 : 1024.0, static_cast<double>(prefix + 1));
     }
     if (bytes >= kMemoryPerThread && bytes < kLargest) return static_cast<uint64_t>(bytes);
-    fail("INVALID_CONF_VALUE", "'{}' is not a memory limit. Write a size of at least 128MB, such as 4GB.", text);
+    fail("INVALID_CONF_VALUE", "'{}' is not a memory limit. Write a size of at least 256MB, such as 4GB.", text);
 }
 
 uint64_t memory_limit() {

@@ -18,7 +18,7 @@ uint64_t engine_budget();
 uint64_t buffer_budget();
 
 /// What a thread needs to do its work, and the least limit.
-inline constexpr uint64_t kMemoryPerThread = 128'000'000;
+inline constexpr uint64_t kMemoryPerThread = 256'000'000;
 
 /// "512MB", "1.5GiB" or, as in Spark's settings, "4g". Fails for other text, and for less than one thread needs.
 uint64_t parse_memory_limit(std::string_view text);

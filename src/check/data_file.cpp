@@ -37,7 +37,8 @@ struct Observed {
     Value greatest;
 };
 
-/// One row: the count of live rows, then an Observed for each leaf. Counting a leaf makes the engine decode it.
+/// One row: the count of live rows, then an Observed for each leaf. The filters and hashes make the engine decode every
+/// value, where it would otherwise answer from the file's own statistics.
 Row summarize(engine::Engine& engine, const table::Snapshot& snapshot, const table::FilePtr& file,
               const std::vector<table::ColumnPath>& leaves, const std::vector<table::ColumnRange>& ranges) {
     engine::Query query;
@@ -52,14 +53,16 @@ Row summarize(engine::Engine& engine, const table::Snapshot& snapshot, const tab
         outputs.push_back(fmt("count({})", leaf));
         outputs.push_back(fmt("count({}) - count({})", leaf, number));
         for (const char* bound : {"min", "max"})
-            outputs.push_back(is_bounded ? fmt("{}({})", bound, number) : "CAST(NULL AS BIGINT)");
+            outputs.push_back(is_bounded ? fmt("{}({}) FILTER (WHERE true)", bound, number) : "CAST(NULL AS BIGINT)");
         query.types.insert(query.types.end(), 2, TypeKind::Long);
         query.types.insert(query.types.end(), 2, is_bounded ? type : TypeKind::Long);
     }
-    // With positions, the engine cannot answer from the file's own statistics.
-    query.text = fmt("SELECT {}, max(c{}) FROM {}", join(outputs, ", "), snapshot.schema().size() + 1,
-                     snapshot.scan_sql(query, {{file}, snapshot.all_columns(), true}));
-    query.types.emplace_back(TypeKind::Long);
+    for (const size_t column : snapshot.all_columns()) {
+        outputs.push_back(fmt("bool_or(hash(c{}) = 0)", column));
+        query.types.emplace_back(TypeKind::Boolean);
+    }
+    query.text =
+        fmt("SELECT {} FROM {}", join(outputs, ", "), snapshot.scan_sql(query, {{file}, snapshot.all_columns()}));
     return engine::collect_rows(*engine.run(std::move(query))).at(0);
 }
 

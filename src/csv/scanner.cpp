@@ -13,10 +13,19 @@ void fail_not_utf8(std::string_view text, uint64_t first_line) {
          first_line + records::count_lines(text.substr(0, at)));
 }
 
+void require_line_end(std::string_view start, char line_end) {
+    const auto has = [&](char c) { return start.find(c) != std::string_view::npos; };
+    if (start.size() < kLongestRecord || (line_end != '\0' ? has(line_end) : has('\n') || has('\r'))) return;
+    fail("FAILED_READ_FILE.NO_HINT",
+         "The first line is longer than {} MiB. Check that the file is text, and its line ends.",
+         kLongestRecord >> 20U);
+}
+
 std::vector<OwnedRecord> peek_records(records::Input& input, const Dialect& dialect, size_t count) {
     for (size_t length = size_t{64} << 10;; length *= 4) {
         const std::string_view text = input.peek(length);
         const bool is_whole = text.size() < length;
+        require_line_end(text, dialect.line_end);
         Tokenizer tokenizer(dialect, records::Block::copy_of(text, is_whole));
         std::vector<OwnedRecord> found;
         Batch batch;

@@ -76,6 +76,9 @@ struct OwnedRecord {
     QuoteFault fault = QuoteFault::None;
 };
 
+/// Fails if the start of a file is as long as a record may be, and all one line. `line_end` is as in Dialect.
+void require_line_end(std::string_view start, char line_end = '\0');
+
 /// The first records, without taking them from the input.
 std::vector<OwnedRecord> peek_records(records::Input& input, const Dialect& dialect, size_t count);
 

@@ -27,11 +27,20 @@ void remove_spill_folder() {
     std::filesystem::remove_all(spill_folder(), ignored);
 }
 
+/// A size for the engine: `most`, or a part of the memory limit if that is less.
+std::string share_of_limit(uint64_t parts, uint64_t most) { return fmt("{}B", std::min(memory_limit() / parts, most)); }
+
 Properties settings() {
     return {
-        {"autoinstall_known_extensions", "false"}, {"autoload_known_extensions", "false"},
-        {"disable_database_invalidation", "true"}, {"temp_directory", spill_folder()},
-        {"threads", std::to_string(core_count())}, {"memory_limit", fmt("{}B", engine_budget())},
+        {"autoinstall_known_extensions", "false"},
+        {"autoload_known_extensions", "false"},
+        {"disable_database_invalidation", "true"},
+        {"temp_directory", spill_folder()},
+        {"threads", std::to_string(core_count())},
+        {"memory_limit", fmt("{}B", engine_budget())},
+        // Below these, the engine's allocator keeps what is freed.
+        {"allocator_flush_threshold", share_of_limit(32, 128'000'000)},
+        {"allocator_bulk_deallocation_flush_threshold", share_of_limit(16, 512'000'000)},
     };
 }
 
@@ -74,9 +83,12 @@ private:
         duckdb_connection connection = nullptr;
         ensure(duckdb_connect(handle_, &connection) == DuckDBSuccess, "the engine accepts a connection");
         // The default buffer of 1 MB would keep all but one thread waiting for the reader of a large result.
-        constexpr auto kSettings =
-            "SET TimeZone = 'UTC'; SET streaming_buffer_size = '16MB'; SET max_expression_depth = 100000";
-        ensure(duckdb_query(connection, kSettings, nullptr) == DuckDBSuccess, "the engine accepts its settings");
+        // It counts 16 bytes for a string of any length, so the rows in it can take many times its size.
+        const std::string statements =
+            fmt("SET TimeZone = 'UTC'; SET streaming_buffer_size = '{}'; SET max_expression_depth = 100000",
+                share_of_limit(256, 16'000'000));
+        ensure(duckdb_query(connection, statements.c_str(), nullptr) == DuckDBSuccess,
+               "the engine accepts its settings");
         return connection;
     }
 

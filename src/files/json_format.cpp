@@ -9,7 +9,10 @@ namespace {
 class JsonFormat final : public TextFormat {
 public:
     JsonFormat(StoragePtr storage, const Read& read, const records::Settings& settings)
-        : storage_(std::move(storage)), options_(read.options, settings), on_bad_record_(read.on_bad_record) {
+        : storage_(std::move(storage)),
+          options_(read.options, settings),
+          on_bad_record_(read.on_bad_record),
+          warn_(read.warn) {
         options_.keeps_source_text = true;
     }
 
@@ -19,10 +22,14 @@ public:
         const auto type = shape.type(options_);
         Schema schema = type ? type->children() : Schema();
         if (schema.size() == 1 && schema[0].name == options_.corrupt_column) {
-            fail("UNSUPPORTED_FEATURE.QUERY_ONLY_CORRUPT_RECORD_COLUMN", "No record of {} is a JSON object. {}",
-                 files[0].entry.path,
+            fail("UNSUPPORTED_FEATURE.QUERY_ONLY_CORRUPT_RECORD_COLUMN", "No record of {} is a JSON object. {} {}",
+                 files[0].entry.path, first_fault(files),
                  options_.multi_line ? "Check its syntax and the option encoding."
                                      : "If a value spans lines, set the option multiLine to true.");
+        }
+        if (warn_ && !on_bad_record_ && find_field(schema, options_.corrupt_column)) {
+            if (const std::string fault = first_fault(files); !fault.empty())
+                warn_(fmt("{} Such records are in the column {}.", fault, options_.corrupt_column));
         }
         return schema;
     }
@@ -62,9 +69,25 @@ public:
 private:
     records::Input open(const std::string& path) const { return {*storage_, path, options_.encoding}; }
 
+    /// A sentence on the first record that is no JSON object; empty if there is none.
+    std::string first_fault(std::span<const File> files) const {
+        std::string fault;
+        json::Layout layout{options_, {std::make_shared<engine::Types>()}};
+        for (size_t i = 0; i < files.size() && fault.empty(); ++i) {
+            const std::string& path = files[i].entry.path;
+            layout.on_bad_record = [&](uint64_t line, const std::string& /*raw*/, const std::string& reason) {
+                if (fault.empty()) fault = fmt("The record on line {} of {} is malformed: {}.", line, path, reason);
+            };
+            const auto rows = json::read(open(path), path, layout);
+            while (fault.empty() && rows->next()) continue;
+        }
+        return fault;
+    }
+
     StoragePtr storage_;
     json::SparkOptions options_;
     std::function<void(BadRecord)> on_bad_record_;
+    std::function<void(const std::string&)> warn_;
 };
 
 }  // namespace

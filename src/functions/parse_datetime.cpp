@@ -1,4 +1,5 @@
 #include <chrono>
+#include <utility>
 
 #include "functions/calendar.h"
 #include "functions/parse_text.h"

@@ -205,9 +205,12 @@ size_t find_first_record(Records records, const FileFlags& flags, const Schema& 
 
 std::vector<std::string> header_names(Records records) {
     std::vector<std::string> written = records[0].fields;
+    // A record that a stray delimiter has shifted must not make a column of what follows each line's last delimiter.
+    const size_t widest = std::max(written.size(), usual_width(records).first);
     const auto is_unused = [&](size_t column) {
         return std::ranges::all_of(records, [&](const csv::OwnedRecord& record) {
-            return column >= record.fields.size() || trim_spaces(record.fields[column]).empty();
+            return column >= record.fields.size() || record.fields.size() > widest ||
+                   trim_spaces(record.fields[column]).empty();
         });
     };
     while (is_unused(written.size() - 1) && written.size() > 1) written.pop_back();
@@ -255,9 +258,12 @@ FileShape find_shape(records::Input& input, const FileFlags& flags, const Schema
         if (!delimiter) delimiter = hint.substr(4);
         skipped = std::max<uint64_t>(skipped, 1);
     }
-    for (size_t length = kSampleBytes;
-         text.size() == length && records::count_lines(text) < skipped + kSampleRecords;) {
+    for (size_t length = kSampleBytes; text.size() == length;) {
+        csv::require_line_end(text);
+        // Of long lines a few must do.
+        const size_t wanted = length < 16 * kSampleBytes ? kSampleRecords : 3;
         if (length > csv::kLongestRecord + skipped * kSampleBytes) break;
+        if (records::count_lines(text) >= skipped + wanted) break;
         text = input.peek(length *= 2);
     }
     shape.offset = offset_after(text, skipped);

@@ -54,6 +54,13 @@ size_t whole_lines(std::string_view text, std::string_view line_end) {
     return text.find_last_of("\r\n") + 1;
 }
 
+uint64_t longest_line() { return std::bit_floor(std::min(kMaxLineBytes, buffer_budget())); }
+
+[[noreturn]] void fail_too_long(std::string_view what, std::string_view remedy) {
+    fail("FAILED_READ_FILE.NO_HINT", "{} is longer than {} MiB. {}{}.", what, longest_line() >> 20U, remedy,
+         longest_line() < kMaxLineBytes ? ", or raise --memory-limit" : "");
+}
+
 }  // namespace
 
 Block Block::copy_of(std::string_view text, bool is_last) {
@@ -88,9 +95,8 @@ void Input::skip(size_t length) {
 }
 
 std::optional<Block> Input::next_block(std::string_view line_end) {
-    const uint64_t longest_line = std::bit_floor(std::min(kMaxLineBytes, buffer_budget()));
     if (ended_) return std::nullopt;
-    for (size_t capacity = block_bytes_; capacity <= longest_line; capacity *= 2) {
+    for (size_t capacity = block_bytes_; capacity <= longest_line(); capacity *= 2) {
         const auto buffer = BufferPool::take(capacity);
         const size_t from_peeked = peeked_.copy(buffer.get(), capacity);
         const size_t size = from_peeked + bytes_->read(buffer.get() + from_peeked, capacity - from_peeked);
@@ -104,13 +110,15 @@ std::optional<Block> Input::next_block(std::string_view line_end) {
         if (observer) observer(text.substr(0, taken));
         return Block{buffer, text.substr(0, taken), ended_};
     }
-    fail("FAILED_READ_FILE.NO_HINT", "A line is longer than {} MiB. Check that the file is text, and its line ends{}.",
-         longest_line >> 20U, longest_line < kMaxLineBytes ? ", or raise --memory-limit" : "");
+    fail_too_long("A line", "Check that the file is text, and its line ends");
 }
 
 Block Input::rest() {
     std::string text;
-    while (const auto block = next_block()) text += block->text;
+    while (const auto block = next_block()) {
+        if (text.size() + block->text.size() > longest_line()) fail_too_long("A file that is read whole", "Split it");
+        text += block->text;
+    }
     return Block::copy_of(text);
 }
 

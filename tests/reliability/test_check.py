@@ -271,6 +271,14 @@ def test_a_bad_data_file(lake, filled, format, damage):
 
 
 @pytest.mark.parametrize("format", FORMATS)
+def test_a_bad_page_under_a_whole_footer(lake, format):
+    lake.rows(f"CREATE TABLE t USING {format} AS SELECT array(id) AS a FROM range(1000)")
+    [path] = lake.path.rglob("*.parquet")
+    rewrite(lambda data: data[:4] + bytes(100) + data[104:])(path)
+    assert "--drop-unreadable" in advice(lake, path)
+
+
+@pytest.mark.parametrize("format", FORMATS)
 def test_a_bad_deletion_mask(lake, format):
     lake.rows(f"CREATE TABLE t USING {format} TBLPROPERTIES ({MASKS[format]}) AS SELECT id FROM range(4)")
     before = set(lake.path.rglob("*"))
