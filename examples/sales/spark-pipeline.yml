@@ -1,6 +1,8 @@
-# Put files of orders in landing/, beside this file, and run `lochan run`.
 name: sales
 storage: pipeline-storage
+configuration:
+  # A CSV file of orders, or a folder of such files.
+  sales.orders: orders.csv
 libraries:
   - glob:
       include: transformations/**

@@ -49,6 +49,7 @@ Command check_command();
 Command diff_command();
 Command ui_command();
 Command serve_command();
+Command ledger_command();
 Command submit_command();
 /// These three are in pipeline_commands.cpp.
 Command run_command();

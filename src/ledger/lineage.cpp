@@ -171,29 +171,35 @@ private:
     std::map<ColumnId, std::vector<Uses>> rounds_;
 };
 
-std::string uses_text(const Lineage& lineage, const std::vector<ColumnUse>& uses) {
-    return join(uses, ", ", [&](const ColumnUse& use) {
-        const std::string how =
-            use.kind == Kind::Identity ? "" : fmt(" ({})", replace_all(name_of(use.kind), "_", " "));
-        return fmt("{}.{}{}", lineage.sources.at(use.source).name, use.column, how);
-    });
+std::string column_text(const Lineage& lineage, const ColumnUse& use) {
+    return fmt("{}.{}", lineage.sources.at(use.source).name, use.column);
 }
+
+std::string kind_text(Kind kind) { return fmt("({})", replace_all(name_of(kind), "_", " ")); }
 
 }  // namespace
 
 Lineage lineage_of(const Request& request) { return LineageFinder(request).find(); }
 
 std::string to_text(const Lineage& lineage, const std::string& indent) {
-    constexpr std::string_view kRows = "(which rows)";
-    size_t width = lineage.rows.empty() ? 0 : kRows.size();
-    for (const ColumnLineage& column : lineage.columns) width = std::max(width, column.name.size());
-    std::string text;
+    std::vector<std::pair<std::string, std::string>> lines;
     for (const ColumnLineage& column : lineage.columns) {
-        text += fmt("{}{:<{}}  <- {}\n", indent, column.name, width,
-                    column.from.empty() ? "no input column" : uses_text(lineage, column.from));
+        const std::string from = join(column.from, ", ", [&](const ColumnUse& use) {
+            return column_text(lineage, use) + (use.kind == Kind::Identity ? "" : " " + kind_text(use.kind));
+        });
+        lines.emplace_back(column.name, from.empty() ? "no input column" : from);
     }
-    if (!lineage.rows.empty()) text += fmt("{}{:<{}}  <- {}\n", indent, kRows, width, uses_text(lineage, lineage.rows));
-    return text;
+    for (const Kind kind : {Kind::Filter, Kind::Join, Kind::GroupBy, Kind::Sort}) {
+        std::vector<std::string> columns;
+        for (const ColumnUse& use : lineage.rows) {
+            if (use.kind == kind) columns.push_back(column_text(lineage, use));
+        }
+        if (!columns.empty()) lines.emplace_back(kind_text(kind), join(columns, ", "));
+    }
+    size_t width = 0;
+    for (const auto& line : lines) width = std::max(width, line.first.size());
+    return join(lines, "",
+                [&](const auto& line) { return fmt("{}{:<{}}  <- {}\n", indent, line.first, width, line.second); });
 }
 
 }  // namespace lochan::ledger

@@ -42,7 +42,8 @@ json dataset(const Source& source) {
         facets["version"] =
             facet("DatasetVersionDatasetFacet", "1-0-1", {{"datasetVersion", std::to_string(*source.version)}});
     }
-    if (!source.location.empty() && source.name != source.location) {
+    // Words such as "new rows of t" are no name.
+    if (!source.location.empty() && source.name.find_first_of("/ ") == std::string::npos) {
         const json table = {{"namespace", "lochan"}, {"name", source.name}, {"type", "TABLE"}};
         facets["symlinks"] = facet("SymlinksDatasetFacet", "1-0-1", {{"identifiers", json::array({table})}});
     }

@@ -28,6 +28,14 @@ std::string alias_of(const Plan& plan) {
     return qualifier.empty() || qualifier.back().starts_with("__") ? "" : qualifier.back();
 }
 
+/// Without a schema or a folder.
+std::string short_name(const Source& source) {
+    const std::string& name = source.name;
+    const size_t slash = name.rfind('/', name.size() - 2);
+    if (slash != std::string::npos) return name.substr(slash + 1);
+    return source.location.empty() ? name : name.substr(name.rfind('.') + 1);
+}
+
 /// As the lowering decides which CTEs are computed once.
 bool is_worth_sharing(const PlanPtr& plan) {
     bool costly = !is_deterministic(plan);
@@ -90,11 +98,10 @@ private:
         Source source = source_of(request_, *plan);
         if (const auto definition = outline_definition(plan, source)) return *definition;
         if (source.location.empty() && !alias.empty()) source.name = alias;
-        const bool is_named = !source.location.empty() && source.name.find('/') == std::string::npos;
         return {.role = Role::Source,
                 .plan = plan,
                 .step = {.text = source.name, .source = source},
-                .name = is_named ? source.name.substr(source.name.rfind('.') + 1) : source.name,
+                .name = short_name(source),
                 .known_rows = known_rows(*plan),
                 .deterministic = is_deterministic(plan)};
     }
@@ -192,7 +199,7 @@ private:
         const std::string right = join.lateral             ? "a lateral subquery"
                                   : node.inputs.size() > 1 ? node.inputs[1].name
                                                            : name_of_unlisted(plan->inputs[1]);
-        describe_join(node, node.inputs[0].name, right);
+        describe_join(node, joined_names(node.inputs[0]), right);
         return node;
     }
 

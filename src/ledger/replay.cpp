@@ -55,7 +55,7 @@ private:
             auto plan = std::make_shared<Plan>(*swapped);
             plan->output = node.plan->output;
             traced.plan = std::move(plan);
-            describe_join(traced, node.inputs[1].name, node.inputs[0].name);
+            describe_join(traced, node.inputs[1].name, joined_names(node.inputs[0]));
         }
         std::erase_if(traced.step.figures, [](const Figure& figure) {
             return figure.cause == Cause::Unused || figure.cause == Cause::KeptUnmatched;

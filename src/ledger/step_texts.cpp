@@ -157,6 +157,22 @@ void describe_join(Node& node, const std::string& left, const std::string& right
     }
 }
 
+std::string joined_names(const Node& node) {
+    constexpr size_t kMostNames = 4;
+    std::vector<std::string> names;
+    // Another name, or a grouping, makes new rows of what was joined.
+    for (const Node* below = &node; below->name == node.name && below->role != Role::Group && !below->inputs.empty();
+         below = below->inputs.data()) {
+        if (below->role == Role::Join && below->inputs.size() > 1) names.insert(names.begin(), below->inputs[1].name);
+    }
+    if (names.empty()) return node.name;
+    if (names.size() >= kMostNames) return fmt("{} and {} others", node.name, names.size());
+    const std::string last = names.back();
+    names.pop_back();
+    names.insert(names.begin(), node.name);
+    return fmt("{} and {}", join(names, ", "), last);
+}
+
 std::string join_text(const Node& node) { return node.step.text.substr(node.step.text.find(' ') + 1); }
 
 void describe_set_operation(Node& node, const std::string& right) {

@@ -9,6 +9,8 @@ namespace lochan::ledger {
 void describe_step(Node& node);
 /// The same for a Join, and for a Lookup that is a join; `left` and `right` name its sides.
 void describe_join(Node& node, const std::string& left, const std::string& right);
+/// The node's name, with those that were joined to it: "orders, customers and items".
+std::string joined_names(const Node& node);
 /// Of a described join: "orders with payments on order_id".
 std::string join_text(const Node& node);
 void describe_set_operation(Node& node, const std::string& right);

@@ -1,6 +1,6 @@
 CREATE STREAMING TABLE bronze.orders AS
 SELECT * FROM STREAM read_files(
-  'landing',
+  '${sales.orders}',
   schema => 'order_id INT, order_date DATE, customer STRING, country STRING, item STRING, qty INT, unit_price DECIMAL(10, 2)'
 );
 
