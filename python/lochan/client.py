@@ -8,7 +8,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any, Protocol, cast
 
 import grpc
 from pyspark.errors.exceptions.connect import PythonException
@@ -20,10 +20,15 @@ from pyspark.sql.connect.session import SparkSession as ConnectSession
 from pyspark.sql.connect.streaming.readwriter import DataStreamWriter
 
 from lochan import batch_callback, spark_context
-from lochan.server import Server, absolute_lake
+from lochan.server import absolute_lake
 
 # The client turns a DataFrame into a message by recursion, a few frames for each method in its chain.
 RECURSION_LIMIT = 10_000
+
+
+class Server(Protocol):
+    @property
+    def address(self) -> str: ...
 
 
 class LoopbackChannel(DefaultChannelBuilder):
@@ -72,7 +77,7 @@ def replaces(owner: type, name: str) -> Callable[[Callable[..., Any]], None]:
 
 
 @functools.cache
-def adapt(server: Server) -> None:
+def adapt(server: Server, checks_sources: bool = True) -> None:
     """From now on, every SparkSession that this process builds is one of `server`."""
     os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"
     os.environ.setdefault("SPARK_HOME", os.path.dirname(cast(str, sys.modules["pyspark"].__file__)))
@@ -80,7 +85,8 @@ def adapt(server: Server) -> None:
     warnings.filterwarnings("ignore", "WARN WindowExpression: No Partition Defined")
     _adapt_builder(server)
     _adapt_functions()
-    _check_sources_at_once()
+    if checks_sources:
+        _check_sources_at_once()
     spark_context.install()
 
 

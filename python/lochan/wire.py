@@ -11,6 +11,10 @@ The first is a verb. Rows travel as Arrow IPC streams.
     rows ROWS, or end (answering `next`)
     batch ID ADDRESS SESSION FRAME NUMBER       done
 
+A pipeline's Python files are read by a process of their own:
+
+    load ADDRESS FOLDER FILE...                 done OUTCOME
+
 Python may say `error TRACEBACK` in place of anything.
 """
 
@@ -18,6 +22,9 @@ import array
 import socket
 import traceback
 from pathlib import Path
+
+# The descriptor under which a process that the server starts finds its socket.
+SERVER_SOCKET = 3
 
 
 class Channel:

@@ -13,9 +13,7 @@ import pyarrow as pa
 
 from lochan import udf_frames, udf_values
 from lochan.udf_data import Function
-from lochan.wire import Channel
-
-SERVER_SOCKET = 3
+from lochan.wire import SERVER_SOCKET, Channel
 
 
 def encode(batch: pa.RecordBatch) -> bytes:

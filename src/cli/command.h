@@ -48,6 +48,7 @@ Command ingest_command();
 Command check_command();
 Command diff_command();
 Command ui_command();
+Command init_command();
 Command serve_command();
 Command ledger_command();
 Command submit_command();

@@ -2,7 +2,7 @@ find_package(Arrow CONFIG REQUIRED)
 find_package(Protobuf CONFIG REQUIRED)
 find_package(gRPC CONFIG REQUIRED)
 
-lochan_part(connect USES session LIBRARIES Arrow::arrow_shared gRPC::grpc++ protobuf::libprotobuf)
+lochan_part(connect USES pipeline session LIBRARIES Arrow::arrow_shared gRPC::grpc++ protobuf::libprotobuf)
 
 # The protocol's descriptors come from the Python clients, so the two cannot disagree.
 set(descriptors ${CMAKE_CURRENT_BINARY_DIR}/connect_descriptors.inc)

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "connect/pipelines/graph.h"
 #include "connect/streams/streams.h"
 #include "session/bookkeeper.h"
 
@@ -76,13 +77,21 @@ std::vector<std::string> Operations::interrupt(const std::function<bool(const La
 Client::Client(std::string id, const std::string& lake, std::string server_address)
     : id(std::move(id)),
       server_address(std::move(server_address)),
-      session({.lake = lake, .warn = print_warning}),
+      own_session(std::make_unique<session::Session>(session::Session::Config{.lake = lake, .warn = print_warning})),
+      session(*own_session),
       streams(std::make_unique<Streams>(*this)) {
     // `lochan submit --ledger` names its program there.
     if (const char* job = std::getenv("LOCHAN_LEDGER_JOB")) {
         session::Bookkeeper::start(session, job, [](const std::string& text) { std::fputs(text.c_str(), stderr); });
     }
 }
+
+Client::Client(std::string id, std::shared_ptr<Graph> graph, std::string server_address)
+    : id(std::move(id)),
+      server_address(std::move(server_address)),
+      session(graph->declarations().session()),
+      graph(std::move(graph)),
+      streams(std::make_unique<Streams>(*this)) {}
 
 Client::~Client() = default;
 

@@ -16,7 +16,9 @@
 
 namespace lochan::connect {
 
+class Graph;
 class Streams;
+struct SentPipeline;
 
 /// A map that any thread may use. Past its capacity it forgets its oldest entries.
 template <class Key, class T>
@@ -99,6 +101,8 @@ private:
 /// One SparkSession of a client.
 struct Client {
     Client(std::string id, const std::string& lake, std::string server_address);
+    /// One that defines a pipeline, on that pipeline's session.
+    Client(std::string id, std::shared_ptr<Graph> graph, std::string server_address);
     Client(const Client&) = delete;
     Client& operator=(const Client&) = delete;
     ~Client();
@@ -112,7 +116,13 @@ struct Client {
     const std::string server_side_id = random_uuid();
     /// With the token, for workers that call back.
     const std::string server_address;
-    session::Session session;
+    /// Null if the session is a pipeline's.
+    const std::unique_ptr<session::Session> own_session;
+    session::Session& session;
+    /// Set while it defines a pipeline.
+    std::shared_ptr<Graph> graph;
+    /// Set if that pipeline is one that it will ask to run.
+    std::shared_ptr<SentPipeline> sent_pipeline;
     Operations operations{session};
 
     SharedMap<plan::PlanId, std::shared_ptr<CachedFrame>> cached_frames;

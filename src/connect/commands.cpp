@@ -5,6 +5,7 @@
 #include "connect/delta_calls.h"
 #include "connect/file_calls.h"
 #include "connect/frames.h"
+#include "connect/pipelines/define.h"
 #include "connect/python_functions.h"
 #include "connect/stored_rows.h"
 #include "connect/streams/streams.h"
@@ -171,6 +172,7 @@ void run_command(Translator& translator, const Message& command, const Builder& 
     if (kind.empty()) fail("CONNECT_INVALID_PLAN", "A command is empty.");
     const Message message = command[kind];
     Client& client = translator.client();
+    if (client.graph != nullptr) return run_during_definition(translator, command, response);
     if (kind == "sql_command") return run_sql(translator, message, response["sql_command_result"]["relation"]);
     if (kind == "write_operation") return save(translator, message);
     if (kind == "write_operation_v2") return write_to(translator, message);

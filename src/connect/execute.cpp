@@ -1,10 +1,14 @@
 #include "connect/execute.h"
 
+#include <ctime>
+
 #include "connect/arrow.h"
 #include "connect/catalog_calls.h"
 #include "connect/commands.h"
 #include "connect/delta_calls.h"
 #include "connect/frames.h"
+#include "connect/pipelines/define.h"
+#include "connect/pipelines/spark_cli.h"
 #include "connect/types.h"
 
 namespace lochan::connect {
@@ -27,7 +31,10 @@ public:
         const Message plan = request_["plan"];
         if (plan.has("compressed_operation")) refuse("plan compression");
         const Builder last = response();
-        if (plan.has("command")) {
+        if (plan["command"].has("pipeline_command") && client_.own_session) {
+            run_pipeline_command(client_, plan["command"]["pipeline_command"], last["pipeline_command_result"],
+                                 [this](const std::string& message) { return send_event(message); });
+        } else if (plan.has("command")) {
             run_command(translator_, plan["command"], last);
         } else if (!send_rows(*perform(plan["root"]), last)) {
             return;
@@ -48,6 +55,13 @@ private:
             .set("response_id", random_uuid());
     }
 
+    bool send_event(const std::string& text) {
+        const Builder message = response();
+        const Builder event = message["pipeline_event_result"]["event"].set("message", text);
+        event["timestamp"].set("seconds", static_cast<int64_t>(std::time(nullptr)));
+        return exchange_.write(message.serialize());
+    }
+
     /// Such a client waits to be told that the result is whole.
     bool is_reattachable() const {
         return std::ranges::any_of(request_.messages("request_options"), [](const Message& option) {
@@ -57,6 +71,7 @@ private:
 
     /// Calls with effects come as relations too. They run only here, at the root of a plan.
     plan::RelationPtr perform(const Message& root) {
+        if (client_.graph != nullptr) note_action_during_definition(client_, root);
         if (root.has("extension") && !client_.cached_frames.find(root["common"].integer("plan_id"))) {
             return run_delta_relation(translator_, root["extension"]);
         }

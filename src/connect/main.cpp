@@ -2,30 +2,26 @@
 //
 // It prints its address and serves until a signal ends it. Given the descriptor of a socket, it writes the address
 // there instead, and also ends when the other side closes.
+//
+// lochan-server --run COMMAND: `lochan run`, for a pipeline that needs Python.
 
 #include <fcntl.h>
 #include <pthread.h>
-#include <sys/random.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <cstdio>
 #include <thread>
 
 #include "base/error.h"
 #include "base/process.h"
+#include "connect/pipelines/python_files.h"
 #include "connect/service.h"
 #include "connect/worker.h"
+#include "pipeline/command.h"
 
 namespace lochan::connect {
 namespace {
-
-std::string random_token() {
-    std::array<unsigned char, 24> bytes{};
-    ensure(getentropy(bytes.data(), bytes.size()) == 0, "the system gives random bytes");
-    return join(bytes, "", [](unsigned byte) { return fmt("{:02x}", byte); });
-}
 
 void stop_when_closed(int socket) {
     std::thread([socket] {
@@ -44,12 +40,10 @@ void stop_when_closed(int socket) {
     pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
     raise_process_limits();
 
-    const std::string token = random_token();
-    Service service(lake);
-    const Server server(port, token, service.methods());
-    const std::string address = fmt("sc://localhost:{}/;token={}", server.port(), token);
-    service.set_address(address);
-    dprintf(parent.value_or(STDOUT_FILENO), "%s\n", address.c_str());
+    Service service(
+        [&](const std::string& id, const std::string& address) { return std::make_shared<Client>(id, lake, address); });
+    const std::unique_ptr<Server> server = service.listen(port);
+    dprintf(parent.value_or(STDOUT_FILENO), "%s\n", service.address().c_str());
     if (parent) {
         fcntl(*parent, F_SETFD, FD_CLOEXEC);
         stop_when_closed(*parent);
@@ -62,6 +56,15 @@ void stop_when_closed(int socket) {
     std::_Exit(0);
 }
 
+[[noreturn]] void run_pipeline(const std::string& encoded) {
+    // So that sets keep their order from run to run, and with it the plans and pickles that Python makes of them.
+    setenv("PYTHONHASHSEED", "0", 1);
+    raise_process_limits();
+    const int status = pipeline::run_command(pipeline::decode_run_command(encoded), read_python_files);
+    Worker::stop_idle();
+    std::_Exit(std::fflush(stdout) == 0 ? status : 1);
+}
+
 }  // namespace
 }  // namespace lochan::connect
 
@@ -71,6 +74,7 @@ int main(int count, char** arguments) {
         return 2;
     }
     try {
+        if (std::string_view(arguments[1]) == "--run") lochan::connect::run_pipeline(arguments[2]);
         lochan::connect::serve(arguments[1], std::stoi(arguments[2]),
                                count == 4 ? std::optional(std::stoi(arguments[3])) : std::nullopt);
     } catch (const std::exception& error) {

@@ -1,12 +1,23 @@
 #include "connect/service.h"
 
+#include <sys/random.h>
+
+#include <array>
+
 #include "connect/analyze.h"
 #include "connect/execute.h"
 #include "connect/failure.h"
+#include "connect/pipelines/graph.h"
 #include "connect/streams/streams.h"
 
 namespace lochan::connect {
 namespace {
+
+std::string random_token() {
+    std::array<unsigned char, 24> bytes{};
+    ensure(getentropy(bytes.data(), bytes.size()) == 0, "the system gives random bytes");
+    return join(bytes, "", [](unsigned byte) { return fmt("{:02x}", byte); });
+}
 
 void set_options(Client& client, const Message& request, const Builder& response) {
     for (const Message& pair : request.messages("pairs")) {
@@ -115,11 +126,27 @@ auto unary(std::function<Builder(Client&, const Message&)> answer) {
     };
 }
 
+/// A pipeline is defined by one call at a time.
+auto in_turn(std::function<void(Client&, const Message&, Exchange&)> handle) {
+    return [handle](Client& client, const Message& request, Exchange& exchange) {
+        const std::shared_ptr<Graph> graph = client.graph;
+        const auto turn = graph ? std::unique_lock(graph->mutex) : std::unique_lock<std::mutex>();
+        handle(client, request, exchange);
+    };
+}
+
 auto refusing(std::string_view feature) {
     return [feature](Client&, const Message&, Exchange&) { refuse(feature); };
 }
 
 }  // namespace
+
+std::unique_ptr<Server> Service::listen(int port) {
+    const std::string token = random_token();
+    auto server = std::make_unique<Server>(port, token, methods());
+    address_ = fmt("sc://localhost:{}/;token={}", server->port(), token);
+    return server;
+}
 
 std::vector<Method> Service::methods() {
     const auto release_session = [this](Client& client, const Message&) {
@@ -127,8 +154,8 @@ std::vector<Method> Service::methods() {
         return client.response("ReleaseSessionResponse");
     };
     return {
-        method("ExecutePlan", "ExecutePlanRequest", execute_plan),
-        method("AnalyzePlan", "AnalyzePlanRequest", unary(analyze_plan)),
+        method("ExecutePlan", "ExecutePlanRequest", in_turn(execute_plan)),
+        method("AnalyzePlan", "AnalyzePlanRequest", in_turn(unary(analyze_plan))),
         method("Config", "ConfigRequest", unary(configure)),
         method("AddArtifacts", "AddArtifactsRequest", add_artifacts),
         method("ArtifactStatus", "ArtifactStatusesRequest", unary(artifact_statuses)),
@@ -168,12 +195,12 @@ std::shared_ptr<Client> Service::client(const Message& request) {
         fail("INVALID_HANDLE.SESSION_CHANGED",
              "This session was stopped, or its server was restarted. Make a new one.");
     }
-    return clients_[id] = std::make_shared<Client>(id, lake_, address_);
+    return clients_[id] = open_(id, address_);
 }
 
 void Service::release(Client& client) {
     client.streams->stop_all();
-    client.session.cancel();
+    if (client.own_session) client.session.cancel();
     const std::lock_guard lock(mutex_);
     clients_.erase(client.id);
 }

@@ -4,6 +4,7 @@
 #include "connect/missing_values.h"
 #include "connect/near_joins.h"
 #include "connect/parse_texts.h"
+#include "connect/pipelines/graph.h"
 #include "connect/python_frames.h"
 #include "connect/reads.h"
 #include "connect/statistics.h"
@@ -267,7 +268,8 @@ RelationPtr Translator::relation(const Message& message) {
     const Message common = message["common"];
     if (!common.has("plan_id")) return uncached(message);
     const plan::PlanId id = common.integer("plan_id");
-    const auto frame = client_.cached_frames.find(id);
+    // Cached rows would hide from a pipeline what they were made of.
+    const auto frame = client_.graph == nullptr ? client_.cached_frames.find(id) : std::nullopt;
     RelationPtr result = frame ? cached(message, **frame) : uncached(message);
     // A method that changes nothing gives its input, whose own id must stay.
     if (result->plan_id && result->plan_id != id) result = make_relation(plan::Repartition{std::move(result)});
@@ -276,7 +278,7 @@ RelationPtr Translator::relation(const Message& message) {
 
 RelationPtr Translator::uncached(const Message& message) {
     const std::string_view kind = message.which("rel_type");
-    if (kind == "read") return read(*this, message);
+    if (kind == "read") return client_.graph != nullptr ? client_.graph->read(message[kind]) : read(*this, message);
     if (kind == "parse") return parse_texts(*this, message);
     if (kind == "catalog") return catalog_relation(message[kind]);
     if (kind == "sql") return sql_query(message);
@@ -303,14 +305,17 @@ RelationPtr Translator::sql_query(const Message& relation) {
 }
 
 RelationPtr Translator::bind_query(const Message& relation, RelationPtr query) {
+    const auto bound = [&](const RelationPtr& whole) {
+        return client_.graph != nullptr ? client_.graph->with_placeholders(whole) : whole;
+    };
     query = session().capture_views(query);
-    if (!relation.has("with_relations")) return query;
+    if (!relation.has("with_relations")) return bound(query);
     plan::With with{.input = std::move(query)};
     for (const Message& reference : relation["with_relations"].messages("references")) {
         const Message view = reference["subquery_alias"];
         with.tables.push_back({.name = view.text("alias"), .query = input(view)});
     }
-    return make_relation(std::move(with));
+    return bound(make_relation(std::move(with)));
 }
 
 RelationPtr Translator::with_relations(const Message& relation) {

@@ -32,11 +32,11 @@ std::unique_ptr<Worker> take_idle() {
     return worker;
 }
 
-/// Starts `python -m lochan.worker` with `socket` as its descriptor 3. What it prints goes to standard error.
-pid_t spawn_python(int socket) {
+/// Starts `python -m module` with `socket` as its descriptor 3. What it prints goes to standard error.
+pid_t spawn_python(const char* module, int socket) {
     const char* configured = std::getenv("LOCHAN_PYTHON");
     const char* python = configured != nullptr ? configured : "python3";
-    const char* arguments[] = {python, "-m", "lochan.worker", nullptr};
+    const char* arguments[] = {python, "-m", module, nullptr};
 
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
@@ -58,18 +58,19 @@ pid_t spawn_python(int socket) {
 
 }  // namespace
 
-std::unique_ptr<Worker> Worker::start() {
+std::unique_ptr<Worker> Worker::start(const char* module, CheckCancelled check_cancelled) {
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0) {
         fail("PYTHON_WORKER_DIED", "No socket for a Python worker: {}.", std::strerror(errno));
     }
-    const pid_t process = spawn_python(sockets[1]);
+    const pid_t process = spawn_python(module, sockets[1]);
     close(sockets[1]);
     std::unique_ptr<Worker> worker(new Worker(sockets[0], std::max(process, 0)));
     if (process < 0) {
         fail("PYTHON_WORKER_DIED", "Python did not start: {}. Set LOCHAN_PYTHON to a Python that has pyspark-client.",
              std::strerror(-process));
     }
+    worker->check_cancelled_ = std::move(check_cancelled);
     return worker;
 }
 
@@ -80,7 +81,7 @@ Worker::Lease Worker::lease(const PythonCode& code, CheckCancelled check_cancell
         state = {worker->socket_, POLLIN, 0};
         if (poll(&state, 1, 0) == 0) break;
     }
-    if (worker == nullptr) worker = start();
+    if (worker == nullptr) worker = start("lochan.worker", nullptr);
     worker->check_cancelled_ = std::move(check_cancelled);
     if (!worker->loaded_.contains(code.id)) {
         if (worker->loaded_.size() == kMaxLoadedFunctions) {

@@ -36,6 +36,8 @@ public:
 
     /// An idle worker process, or a new one, that has loaded `code`.
     static Lease lease(const PythonCode& code, CheckCancelled check_cancelled);
+    /// A new process of `python -m module`, which ends with the object.
+    static std::unique_ptr<Worker> start(const char* module, CheckCancelled check_cancelled);
     /// Kills the workers that are not leased.
     static void stop_idle();
     /// Talks to a Python program that listens on a Unix socket.
@@ -52,7 +54,6 @@ public:
 private:
     Worker(int socket, pid_t process) : socket_(socket), process_(process) {}
 
-    static std::unique_ptr<Worker> start();
     void wait_for(short events);
     void write(const void* data, size_t size);
     void read(void* data, size_t size);

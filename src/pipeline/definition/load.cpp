@@ -12,7 +12,7 @@ Definition load_definition(Spec spec, session::Session& session, const ReadPytho
         if (file.ends_with(".sql"))
             read_sql_file(file, storage::local_storage()->read_all(given.folder + "/" + file), declarations);
     }
-    if (given.has_python()) {
+    if (given.has_python() || (read_python && given.files.empty())) {
         if (!read_python) refuse("reading a pipeline's Python files here (`lochan run` reads them)");
         read_python(given, declarations);
     }

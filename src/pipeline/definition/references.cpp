@@ -39,6 +39,28 @@ bool is_stream(const plan::Relation& relation) {
     return read != nullptr && read->streaming;
 }
 
+plan::RelationPtr as_batch(const plan::RelationPtr& source, const std::string& folder) {
+    const auto from_folder = [&](const std::string& path) {
+        const bool has_scheme = path.find(":/") != std::string::npos || path.starts_with("file:");
+        return path.starts_with('/') || has_scheme ? path : folder + "/" + path;
+    };
+    if (source->as<plan::TableName>() != nullptr)
+        return altered<plan::TableName>(*source, [](plan::TableName& table) { table.streaming = false; });
+    if (source->as<plan::Read>() != nullptr) {
+        return altered<plan::Read>(*source, [&](plan::Read& read) {
+            read.streaming = false;
+            for (std::string& path : read.paths) path = from_folder(path);
+        });
+    }
+    return altered<plan::TableFunction>(*source, [&](plan::TableFunction& function) {
+        function.streaming = false;
+        if (!equals_ignore_case(function.name.back(), "read_files") || function.arguments.empty()) return;
+        const auto* path = function.arguments[0]->as<plan::Literal>();
+        if (path != nullptr && path->type.is(TypeKind::String) && !path->value.is_null())
+            function.arguments[0] = plan::string_literal(from_folder(path->value.as_string()));
+    });
+}
+
 plan::Read without_auto_loader(plan::Read read) {
     if (!equals_ignore_case(read.format, "cloudFiles")) return read;
     const auto format = lookup(read.options, "cloudFiles.format");

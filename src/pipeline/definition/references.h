@@ -23,6 +23,9 @@ plan::RelationPtr altered(const plan::Relation& relation, Change change) {
     return copy;
 }
 
+/// A source as it is read whole, with a relative path taken from `folder`.
+plan::RelationPtr as_batch(const plan::RelationPtr& source, const std::string& folder);
+
 /// A stream of Databricks' Auto Loader, `cloudFiles`, as one of Spark's file source.
 plan::Read without_auto_loader(plan::Read read);
 

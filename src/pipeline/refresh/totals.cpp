@@ -147,18 +147,18 @@ PlanPtr Totals::merged(const PlanPtr& totals, const PlanPtr& others, bool subtra
     std::vector<std::string> items = keys;
     for (size_t i = 0; i < columns_.size(); ++i) {
         const Column& column = columns_[i];
-        signed_items.push_back((subtracts ? "-" : "") + column.name);
+        signed_items.push_back(fmt("{0}{1} AS {1}", subtracts ? "-" : "", column.name));
         const std::string total = fmt("CAST(sum({}) AS {})", column.name, column.aggregate.value->type.to_sql());
         if (column.merge == Merge::Count) items.push_back(total);
         if (column.merge == Merge::Sum) items.push_back(fmt("if(sum({}) > 0, {}, NULL)", columns_[i + 1].name, total));
         if (column.merge == Merge::Min) items.push_back(fmt("min({})", column.name));
         if (column.merge == Merge::Max) items.push_back(fmt("max({})", column.name));
     }
-    std::string sql = fmt("SELECT {} FROM (TABLE totals UNION ALL SELECT {} FROM others)", join(items, ", "),
-                          join(signed_items, ", "));
+    std::string sql = fmt("SELECT {} FROM (SELECT {} FROM changes UNION ALL TABLE `its earlier groups`)",
+                          join(items, ", "), join(signed_items, ", "));
     if (!keys.empty()) sql += " GROUP BY " + join(keys, ", ");
     if (!keys.empty() && subtracts) sql += fmt(" HAVING sum({}) > 0", columns_.back().name);
-    return with_names(bench_.query(sql, {{"totals", totals}, {"others", others}}), names());
+    return with_names(bench_.query(sql, {{"its earlier groups", totals}, {"changes", others}}), names());
 }
 
 PlanPtr Totals::plus(const PlanPtr& totals, const PlanPtr& more) const { return merged(totals, more, false); }
