@@ -35,9 +35,9 @@ void set_memory_limit(const std::string& size) {
 }
 
 int run(int argc, char** argv) {
-    const std::vector<Command> commands = {sql_command(),    ingest_command(), check_command(),  diff_command(),
-                                           ui_command(),     serve_command(),  submit_command(), init_command(), run_command(),
-                                           status_command(), undo_command(),   ledger_command()};
+    const std::vector<Command> commands = {sql_command(), ingest_command(), check_command(),  diff_command(),
+                                           ui_command(),  serve_command(),  submit_command(), init_command(),
+                                           run_command(), status_command(), undo_command(),   ledger_command()};
     std::string lake;
 
     CLI::App app("Lochan runs Spark SQL and PySpark on Delta Lake and Iceberg tables, on one machine.", "lochan");
