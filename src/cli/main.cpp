@@ -16,10 +16,18 @@ void add_option(CLI::App& app, const Option& option) {
         app.add_flag_callback(option.names, [&] { option.store(""); }, option.help);
         return;
     }
+    if (option.takes == Option::Takes::OneOrNothing) {
+        const auto store = [&](const CLI::results_t& values) {
+            std::ranges::for_each(values, option.store);
+            return true;
+        };
+        app.add_option(option.names, store, option.help)->type_name("[TEXT]")->expected(0, 1)->take_all();
+        return;
+    }
     CLI::Option* added = app.add_option(option.names, CLI::callback_t(), option.help)->type_name("TEXT");
     added->each(option.store)->required(option.required);
     if (!option.choices.empty()) added->check(CLI::IsMember(option.choices));
-    if (option.takes == Option::Takes::OneOrNothing) added->expected(0, 1);
+
     if (option.takes != Option::Takes::Many) return;
     // Stored as they are met, so that `-f a -e b -f c` keeps its order.
     added->take_all()->allow_extra_args(added->get_positional())->trigger_on_parse(!added->get_positional());

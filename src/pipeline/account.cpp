@@ -100,6 +100,8 @@ std::optional<int64_t> Account::violations(const AppliedRule& rule) const {
 }
 
 std::vector<PlanPtr> Account::close(const std::string& flow, const PlanPtr& whole, Update& update) {
+    // An update that only takes rows out has run no plan.
+    if (!ledger_ && execution_.flag(ledger::kEnabledSetting, true)) ledger_.emplace();
     std::vector<PlanPtr> quarantined;
     for (const auto& [node, file] : bound_.files) {
         const session::Execution::Stored bad = file.second.bad_records();

@@ -43,6 +43,18 @@ std::set<Name> find_named(session::Session& session, const Definition& definitio
 /// What a published view must still be.
 Input own_input(const Dataset& view) { return {Input::Kind::View, shown_name(view.name), view.name}; }
 
+/// Nobody else knows of them. The run stands whatever happens here.
+void vacuum_state_tables(const Home& home, const std::vector<Batch>& batches) try {
+    constexpr int64_t kVersionsBetween = 20;
+    for (const Batch& batch : batches) {
+        if (batch.table.role != Role::State || (batch.table.mark.version + 1) % kVersionsBetween != 0) continue;
+        if (const auto table = home.session.find_table(home.table_name(batch.table.dataset, Role::State)))
+            table->vacuum({});
+    }
+} catch (const Error&) {
+    return;
+}
+
 void require_no_rows(Workspace& workspace, const Check& check, const resolved::PlanPtr& plan) {
     constexpr size_t kRowsShown = 5;
     session::Execution execution = workspace.execution_for(check.query);
@@ -62,31 +74,6 @@ void require_no_rows(Workspace& workspace, const Check& check, const resolved::P
 }
 
 }  // namespace
-
-void Reporter::begin(int64_t last_run) {
-    if (!recorder_) recorder_.emplace(home_, report, last_run);
-}
-
-void Reporter::announce() {
-    report.updated_ms = clock_ms();
-    if (recorder_) recorder_->update(report);
-    if (options_.progress) options_.progress(report);
-}
-
-void Reporter::end(RunState state, int64_t last_run, bool records) {
-    report.state = state;
-    report.updated_ms = clock_ms();
-    try {
-        if (recorder_) {
-            recorder_->finish(report);
-        } else if (records) {
-            begin(last_run);
-        }
-    } catch (const Error& error) {
-        report.warnings.push_back({"record", {}, fmt("The run's record could not be written. {}", error.message())});
-    }
-    if (options_.progress) options_.progress(report);
-}
 
 Attempt::Attempt(const Home& home, Spec spec, const RunOptions& options, const Entry& last, Reporter& reporter)
     : home_(home),
@@ -273,9 +260,14 @@ Entry Attempt::next_entry() {
             entry.state.datasets.push_back(std::move(dataset));
     }
     if (!report_.changes_tables()) return entry;
-    entry.undo = {.run = report_.run, .entry = last_.number};
+    // A run that another writer cut in two is undone as one.
+    if (!entry.undo || entry.undo->run != report_.run) entry.undo = {.run = report_.run, .entry = last_.number};
     for (const Batch& batch : workspace_->batches) {
-        if (batch.is_commit) entry.undo->tables.push_back(batch.table);
+        const auto is_same = [&](const TableVersion& other) {
+            return other.dataset == batch.table.dataset && other.role == batch.table.role;
+        };
+        if (batch.is_commit && std::ranges::none_of(entry.undo->tables, is_same))
+            entry.undo->tables.push_back(batch.table);
     }
     return entry;
 }
@@ -320,11 +312,14 @@ bool Attempt::run() {
     report_.state = RunState::Committing;
     reporter_.announce();
     try {
-        return Journal(home_).commit(std::move(entry), workspace.batches, [&] { may_have_committed_ = true; });
+        if (!Journal(home_).commit(std::move(entry), workspace.batches, [&] { may_have_committed_ = true; }))
+            return false;
     } catch (const Overtaken&) {
         may_have_committed_ = false;
         throw;
     }
+    vacuum_state_tables(home_, workspace.batches);
+    return true;
 }
 
 }  // namespace lochan::pipeline

@@ -1,29 +1,10 @@
 #pragma once
 
-#include "pipeline/records.h"
+#include "pipeline/reporter.h"
 #include "pipeline/run.h"
 #include "pipeline/table_job.h"
 
 namespace lochan::pipeline {
-
-/// A run's report, and those who follow it.
-class Reporter {
-public:
-    Reporter(Home home, const RunOptions& options) : home_(std::move(home)), options_(options) {}
-
-    Report report;
-
-    /// Gives the run its number and its record, unless it has them.
-    void begin(int64_t last_run);
-    void announce();
-    /// The run stands or falls whether or not its record can be written.
-    void end(RunState state, int64_t last_run, bool records);
-
-private:
-    Home home_;
-    const RunOptions& options_;
-    std::optional<Recorder> recorder_;
-};
 
 /// One try at a run, from one entry of the journal: read the definition, plan every table, stage them, run the checks,
 /// and commit.

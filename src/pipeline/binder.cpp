@@ -63,6 +63,19 @@ bool keeps_bad_records(const files::Read& read) {
            !(read.schema && find_field(*read.schema, corrupt_column));
 }
 
+/// A reader passes over files that lie beside partition folders, and a stream would then count them as taken.
+void require_all_read(const std::vector<files::File>& chosen) {
+    const auto is_partitioned = [](const files::File& file) {
+        return std::ranges::any_of(file.folders,
+                                   [](const std::string& name) { return name.find('=', 1) != std::string::npos; });
+    };
+    const auto stray = std::ranges::find_if_not(chosen, is_partitioned);
+    if (stray == chosen.end() || std::ranges::none_of(chosen, is_partitioned)) return;
+    fail("CONFLICTING_DIRECTORY_STRUCTURES",
+         "{} lies beside folders that name partitions. Move it into one, or set recursiveFileLookup.",
+         stray->entry.path);
+}
+
 std::string count_text(uint64_t count, std::string_view thing) {
     return fmt("{} new {}{}", count, thing, count == 1 ? "" : "s");
 }
@@ -269,6 +282,7 @@ PlanPtr Binder::of_files(Pass& pass, session::Execution& execution, const plan::
     FileRows& rows = opened_[{&node, digest.text()}];
     if (!rows.source) rows = open_files(execution, read, known_schema);
 
+    if (leaf.is_streamed) require_all_read(*read.chosen);
     if (leaf.is_streamed && !read.schema) {
         pass.bound.progress.schemas[input.label] = type_to_json(Type::structure(rows.source->schema()));
     }

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "pipeline/inputs.h"
+#include "pipeline/interruption.h"
 #include "pipeline/json_form.h"
 #include "pipeline/opened_site.h"
 
@@ -66,14 +67,15 @@ std::optional<std::pair<std::string, Inputs>> look_again(const Site& site, const
 }
 
 /// Returns once something differs from `seen` and has stopped changing, so that a file is not taken half written.
-void wait_for_change(const Site& site, const std::pair<std::string, Inputs>& seen, bool retries) {
+void wait_for_change(const Site& site, const std::pair<std::string, Inputs>& seen, bool retries,
+                     const std::stop_token& stop) {
     const int64_t deadline = clock_ms() + kRetryMs;
     std::optional<std::pair<std::string, Inputs>> previous = seen;
     const auto same_files = [](const auto& a, const auto& b) {
         const auto is_same = [](const Input& x, const Input& y) { return x.kind != Input::Kind::Files || x == y; };
         return a.first == b.first && std::ranges::equal(a.second, b.second, is_same);
     };
-    while (!retries || clock_ms() < deadline) {
+    while (!stop.stop_requested() && (!retries || clock_ms() < deadline)) {
         std::this_thread::sleep_for(kWatchInterval);
         const auto now = look_again(site, seen.second);
         if (now && previous && now != seen && same_files(*now, *previous)) return;
@@ -81,8 +83,8 @@ void wait_for_change(const Site& site, const std::pair<std::string, Inputs>& see
     }
 }
 
-[[noreturn]] void watch(const RunCommand& command, RunOptions options) {
-    for (bool is_first = true;; is_first = false) {
+void watch(const RunCommand& command, RunOptions options) {
+    for (bool is_first = true; !options.stop.stop_requested(); is_first = false) {
         std::pair<std::string, Inputs> seen{fingerprint_of_files(read_spec(command.site.path)), {}};
         options.progress = ProgressLines();
         const Report report = run_watching(command.site, options, seen.second);
@@ -96,7 +98,8 @@ void wait_for_change(const Site& site, const std::pair<std::string, Inputs>& see
         options.full_refresh_all = false;
         options.records_idle_run = false;
         wait_for_change(command.site, seen,
-                        has_failed || std::ranges::count(seen.second, Input::Kind::Unknown, &Input::kind) != 0);
+                        has_failed || std::ranges::count(seen.second, Input::Kind::Unknown, &Input::kind) != 0,
+                        options.stop);
     }
 }
 
@@ -110,7 +113,12 @@ int run_command(const RunCommand& command, const ReadPython& read_python, Execut
     RunOptions options = command.options;
     options.read_python = read_python;
     options.executor = executor;
-    if (command.watch) watch(command, options);
+    const Interruption interruption;
+    options.stop = interruption.token();
+    if (command.watch) {
+        watch(command, options);
+        return 0;
+    }
     options.progress = ProgressLines();
     const Report report = run(command.site, options);
     print_report(report, command);

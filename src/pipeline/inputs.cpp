@@ -6,6 +6,7 @@
 #include "pipeline/appends.h"
 #include "pipeline/definition/digest.h"
 #include "pipeline/definition/references.h"
+#include "pipeline/graph.h"
 #include "pipeline/home.h"
 #include "session/file_tables.h"
 #include "session/state.h"
@@ -174,9 +175,10 @@ private:
                 add_query(inner, sql::parse_query(object->entry.text, inner.parse_options()));
         } else if (object && object->entry.kind == catalog::Kind::FileTable) {
             add(files_input({.paths = {object->entry.location}, .options = object->entry.options}));
-        } else if (table.options.contains("branch") || table.options.contains("tag") ||
+        } else if ((!object && owner_of(definition_, name) == nullptr) || table.options.contains("branch") ||
+                   table.options.contains("tag") ||
                    (table.as_of.version && table.as_of.version->find_first_not_of("0123456789") != std::string::npos)) {
-            add({Kind::Unknown, label});
+            add({.kind = Kind::Unknown, .label = label, .is_streamed = is_streamed});
         } else {
             const bool is_plain = is_streamed || (!table.as_of.is_set() && table.options.empty());
             add({.kind = is_plain ? Kind::Table : Kind::TableHistory,

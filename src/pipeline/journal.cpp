@@ -14,7 +14,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(HeldWrite::Kind, {{HeldWrite::Kind::Create, "create
 LOCHAN_JSON_FORM(TableVersion, dataset, role, mark)
 LOCHAN_JSON_FORM(Move, from, to)
 LOCHAN_JSON_FORM(UndoPoint, run, tables, entry, moves)
-LOCHAN_JSON_FORM(Entry, run, state, undo, restores, own_moves, pending)
+LOCHAN_JSON_FORM(Entry, run, state, undo, restores, own_moves, undone_run, pending)
 LOCHAN_JSON_FORM(HeldWrite, kind, path, bytes)
 LOCHAN_JSON_FORM(Batch, table, is_commit, writes, data_files)
 
@@ -54,6 +54,11 @@ const HeldWrite& commit_of(const Batch& batch) {
 }
 
 }  // namespace
+
+Error stopped_while_committing(std::string_view command, const std::exception& cause) {
+    return {"COMMIT_STATE_UNKNOWN", fmt("The {0} stopped while committing. `lochan {0}` finishes it. The cause: {1}",
+                                        command, std::string_view(cause.what()))};
+}
 
 int64_t Journal::last_number() const {
     const std::vector<int64_t> numbers = numbers_in(home_.storage(), folder());
@@ -161,8 +166,9 @@ Entry Journal::settle(const std::function<void(const std::string&)>& note) {
         if (!batches) return entry;
         const auto stuck = finish(*batches);
         if (!stuck) {
-            home_.storage().remove(pending_path(entry));
-            note(fmt("Run {} had not finished committing. Its remaining tables are now committed.", entry.run));
+            mark_published(entry);
+            note(fmt("{} {} had not finished committing. Its remaining tables are now committed.",
+                     entry.undone_run ? "The undo of run" : "Run", entry.undone_run.value_or(entry.run)));
             return entry;
         }
         // If it is no longer pending, another process has finished it, and the table has moved on since.
@@ -204,18 +210,24 @@ bool Journal::commit(Entry entry, const std::vector<Batch>& batches, const std::
         throw Overtaken();
     }
     if (!std::ranges::all_of(batches, [&](const Batch& batch) { return publish(batch); })) return false;
-    storage.remove(pending_path(entry));
     forget_old_entries(entry.number);
+    mark_published(entry);
     return true;
 }
 
-void Journal::restore(Entry entry) {
+void Journal::restore(Entry entry, const std::function<void()>& on_point) {
     const auto staging = std::make_shared<StagingStorage>(home_.session.storage(), home_.folder() + "/scratch");
     Restored restored = stage_restores(home_, staging, entry.restores);
     for (const Move& move : restored.moves) move_marks(entry.state, move);
     if (entry.undo) std::ranges::copy(restored.moves, std::back_inserter(entry.undo->moves));
     entry.own_moves = std::move(restored.moves);
-    if (!commit(std::move(entry), restored.batches, [] {})) settle([](const std::string&) {});
+    if (!commit(std::move(entry), restored.batches, on_point)) settle([](const std::string&) {});
+}
+
+void Journal::mark_published(const Entry& entry) const {
+    // Durably for an undo, since a pending one is what the next undo would finish in place of going further back.
+    entry.undone_run ? home_.storage().remove_recursively(pending_path(entry))
+                     : home_.storage().remove(pending_path(entry));
 }
 
 void Journal::forget_old_entries(int64_t last) const {

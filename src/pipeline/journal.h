@@ -51,9 +51,14 @@ struct Entry {
     /// Set if its batches restore tables to these versions, with the moves that this makes.
     std::vector<TableVersion> restores;
     std::vector<Move> own_moves;
+    /// Set if an undo added it.
+    std::optional<int64_t> undone_run;
     /// The name of the file with its batches, which is removed once they are published.
     std::string pending;
 };
+
+/// For a failure once an entry may exist. `command` is "run" or "undo".
+Error stopped_while_committing(std::string_view command, const std::exception& cause);
 
 /// Thrown if another process has added to the journal since it was read. The caller starts again.
 struct Overtaken {};
@@ -78,7 +83,7 @@ public:
     bool commit(Entry entry, const std::vector<Batch>& batches, const std::function<void()>& on_point);
 
     /// Commits `entry` together with new versions of `entry.restores`, to which its marks are moved.
-    void restore(Entry entry);
+    void restore(Entry entry, const std::function<void()>& on_point = [] {});
 
 private:
     std::string folder() const { return home_.folder() + "/journal"; }
@@ -90,6 +95,7 @@ private:
     /// The position of the first batch of the first dataset that cannot be published; nothing if all now are.
     std::optional<size_t> finish(const std::vector<Batch>& batches) const;
     void give_up(Entry entry, const std::vector<Batch>& batches, size_t first);
+    void mark_published(const Entry& entry) const;
     void forget_old_entries(int64_t last) const;
 
     Home home_;

@@ -4,7 +4,6 @@
 
 #include "pipeline/attempt.h"
 #include "pipeline/opened_site.h"
-#include "pipeline/restore.h"
 #include "session/paths.h"
 #include "session/settings.h"
 
@@ -15,18 +14,6 @@ std::string take_lake(const Site& site, Spec& spec) {
     const auto own = spec.configuration.extract(std::string(session::kLakeSetting));
     if (!site.lake.empty()) return site.lake;
     return session::absolute_path(own ? absolute_from(spec.folder, own.mapped()) : "lake");
-}
-
-/// Every table as skipped, with the warnings that still hold.
-void describe_state(const PipelineState& state, Report& report) {
-    for (const DatasetState& dataset : state.datasets) {
-        if (dataset.is_retired) continue;
-        report.tables.push_back(dataset.report);
-        report.tables.back().state = TableState::Skipped;
-        report.tables.back().reason = "unchanged";
-        report.warnings.insert(report.warnings.end(), dataset.warnings.begin(), dataset.warnings.end());
-    }
-    for (const CheckState& check : state.checks) report.checks.push_back(check.report);
 }
 
 /// Everything that the last run read or wrote.
@@ -58,7 +45,11 @@ bool has_nothing_new(OpenedSite& site, const RunOptions& options, const Pipeline
 class Run {
 public:
     Run(const Site& site, const RunOptions& options, Inputs& watched)
-        : site_(site), options_(options), watched_(watched), journal_(site_.home), reporter_(site_.home, options) {
+        : site_(site),
+          options_(options),
+          watched_(watched),
+          journal_(site_.home),
+          reporter_(site_.home, options.progress) {
         reporter_.report = {.pipeline = site_.spec.name,
                             .folder = site_.spec.folder,
                             .kind = options.dry_run ? "dry_run" : "run",
@@ -76,10 +67,7 @@ public:
         } catch (const std::exception& error) {
             reporter_.report.error = error.what();
             if (may_have_committed_) {
-                const std::string message =
-                    fmt("The run stopped while committing. Run it again to finish it. The cause: {}",
-                        reporter_.report.error);
-                reporter_.report.error = Error("COMMIT_STATE_UNKNOWN", message).what();
+                reporter_.report.error = stopped_while_committing("run", error).what();
             } else {
                 change_states({TableState::Waiting, TableState::Running, TableState::Staged}, TableState::NotUpdated);
             }
@@ -144,43 +132,6 @@ private:
     bool may_have_committed_ = false;
 };
 
-/// The entry that takes the pipeline back to before its last run.
-Entry entry_before(const Journal& journal, const Entry& last) {
-    const UndoPoint& point = *last.undo;
-    Entry entry = journal.read(point.entry);
-    for (const Move& move : point.moves) move_marks(entry.state, move);
-    if (entry.undo) entry.undo->moves.insert(entry.undo->moves.end(), point.moves.begin(), point.moves.end());
-    entry.number = last.number + 1;
-    entry.restores = point.tables;
-    return entry;
-}
-
-void describe_undo(OpenedSite& site, const Entry& undone, Report& report) {
-    describe_state(undone.state, report);
-    report.warnings.clear();
-    report.checks.clear();
-    for (TableReport& table : report.tables) table.update.reset();
-    for (const TableVersion& restored : undone.undo->tables) {
-        const DatasetState* dataset = undone.state.find(restored.dataset);
-        const auto table = std::ranges::find(report.tables, shown_name(restored.dataset), &TableReport::name);
-        if (table == report.tables.end()) continue;
-        table->state = TableState::Updated;
-        if (restored.role != Role::Table) {
-            if (table->reason == "unchanged") table->reason = "restored";
-            continue;
-        }
-        table->reason = restored.mark.exists() ? fmt("restored to version {}", restored.mark.version)
-                                               : "emptied, since that run made it";
-        const table::TablePtr now = site.session.find_table(restored.dataset);
-        if (now && mark_of(now->latest()) != dataset->table) {
-            report.warnings.push_back(
-                {"recovery", table->name,
-                 fmt("It was written after that run. Those changes are undone too, and remain in its version {}.",
-                     now->latest()->version())});
-        }
-    }
-}
-
 }  // namespace
 
 OpenedSite::OpenedSite(const Site& site)
@@ -206,32 +157,6 @@ bool is_idle(const Site& site, const RunOptions& options) {
     const Journal journal(opened.home);
     const Entry last = journal.peek();
     return !journal.is_pending(last) && has_nothing_new(opened, options, last.state);
-}
-
-Report undo(const Site& site) {
-    OpenedSite opened(site);
-    Journal journal(opened.home);
-    const RunOptions options;
-    Reporter reporter(opened.home, options);
-    Report& report = reporter.report;
-    report = {.pipeline = opened.spec.name, .folder = opened.spec.folder, .kind = "undo", .started_ms = clock_ms()};
-    const Entry last = journal.settle([](const std::string&) {});
-    if (!last.undo) {
-        fail("PIPELINE_CANNOT_UNDO", "The pipeline {} has no run to undo in the lake {}.", opened.spec.name,
-             opened.session.lake());
-    }
-    report.undone_run = last.undo->run;
-    describe_undo(opened, last, report);
-    Entry entry = entry_before(journal, last);
-    entry.run = last.run;
-    try {
-        journal.restore(std::move(entry));
-    } catch (const Overtaken&) {
-        fail("PIPELINE_CONCURRENT_WRITE",
-             "Another run or undo has just committed, so nothing was undone. Look at `lochan status`.");
-    }
-    reporter.end(RunState::Succeeded, last.run, true);
-    return report;
 }
 
 std::vector<Report> past_runs(const Site& site, size_t limit) { return read_records(OpenedSite(site).home, limit); }

@@ -41,6 +41,17 @@ std::string shown_name(const Name& name) {
     return join(std::span(name).subspan(is_in_lake ? 1 : 0), ".", quote_name_if_needed);
 }
 
+void describe_state(const PipelineState& state, Report& report) {
+    for (const DatasetState& dataset : state.datasets) {
+        if (dataset.is_retired) continue;
+        report.tables.push_back(dataset.report);
+        report.tables.back().state = TableState::Skipped;
+        report.tables.back().reason = "unchanged";
+        report.warnings.insert(report.warnings.end(), dataset.warnings.begin(), dataset.warnings.end());
+    }
+    for (const CheckState& check : state.checks) report.checks.push_back(check.report);
+}
+
 const DatasetState* PipelineState::find(const Name& name) const {
     const auto found = std::ranges::find(datasets, name, &DatasetState::name);
     return found == datasets.end() ? nullptr : &*found;

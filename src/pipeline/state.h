@@ -143,6 +143,9 @@ struct PipelineState {
     const DatasetState* find(const Name& name) const;
 };
 
+/// Adds every table to a report as skipped, with the warnings that still hold.
+void describe_state(const PipelineState& state, Report& report);
+
 void to_json(nlohmann::json& json, const Mark& mark);
 void from_json(const nlohmann::json& json, Mark& mark);
 void to_json(nlohmann::json& json, const PipelineState& state);

@@ -327,6 +327,15 @@ void TableJob::remember(Outcome outcome, const table::SnapshotPtr& table, std::v
     update.rows_written = rows_in(outcome.added);
     if (const auto rows = table::total_live_rows(table->all_files())) update.rows = static_cast<int64_t>(*rows);
 
+    const int64_t rows_before = state_.report.update ? state_.report.update->rows.value_or(0) : 0;
+    if (need_.starts_over && asked_ != Asked::FullRefresh && state_.table.id == table->table_id() &&
+        update.rows < rows_before) {
+        warnings.push_back(
+            {"row_count",
+             {},
+             fmt("It started again because {}, and has {} rows where it had {}. `lochan undo` brings them back.",
+                 *need_.starts_over, update.rows.value_or(0), rows_before)});
+    }
     if (outcome.replaces) {
         state_.repeats.clear();
         state_.warnings.clear();
