@@ -4,6 +4,7 @@
 // there instead, and also ends when the other side closes.
 //
 // lochan-server --run COMMAND: `lochan run`, for a pipeline that needs Python.
+// lochan-server --ledger COMMAND: the same for `lochan ledger`.
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -19,6 +20,7 @@
 #include "connect/service.h"
 #include "connect/worker.h"
 #include "pipeline/command.h"
+#include "pipeline/ledger_command.h"
 
 namespace lochan::connect {
 namespace {
@@ -56,13 +58,25 @@ void stop_when_closed(int socket) {
     std::_Exit(0);
 }
 
-[[noreturn]] void run_pipeline(const std::string& encoded) {
+/// `command` gives the exit status.
+[[noreturn]] void run_with_python(const std::function<int()>& command) {
     // So that sets keep their order from run to run, and with it the plans and pickles that Python makes of them.
     setenv("PYTHONHASHSEED", "0", 1);
     raise_process_limits();
-    const int status = pipeline::run_command(pipeline::decode_run_command(encoded), read_python_files);
+    const int status = command();
     Worker::stop_idle();
     std::_Exit(std::fflush(stdout) == 0 ? status : 1);
+}
+
+[[noreturn]] void run_pipeline(const std::string& encoded) {
+    run_with_python([&] { return pipeline::run_command(pipeline::decode_run_command(encoded), read_python_files); });
+}
+
+[[noreturn]] void show_ledger(const std::string& encoded) {
+    run_with_python([&] {
+        pipeline::ledger_command(pipeline::decode_ledger_command(encoded), read_python_files);
+        return 0;
+    });
 }
 
 }  // namespace
@@ -75,6 +89,7 @@ int main(int count, char** arguments) {
     }
     try {
         if (std::string_view(arguments[1]) == "--run") lochan::connect::run_pipeline(arguments[2]);
+        if (std::string_view(arguments[1]) == "--ledger") lochan::connect::show_ledger(arguments[2]);
         lochan::connect::serve(arguments[1], std::stoi(arguments[2]),
                                count == 4 ? std::optional(std::stoi(arguments[3])) : std::nullopt);
     } catch (const std::exception& error) {

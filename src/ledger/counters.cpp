@@ -98,26 +98,34 @@ Sum sum_of_rows(const Vector& values, const uint16_t* rows, size_t count) {
 
 void SeenRows::add(const Vector& numbers, size_t rows, bool* is_new) {
     const auto* data = numbers.data<uint64_t>();
+    const bool has_nulls = count_nulls(numbers, rows) != 0;
+    const auto is_null = [&](size_t row) { return has_nulls && numbers.is_null(row); };
+    // At most twice the greatest number, and far quicker to find.
     uint64_t greatest = 0;
-    for (size_t row = 0; row < rows; ++row) greatest = std::max(greatest, numbers.is_null(row) ? 0 : data[row]);
+    if (has_nulls) {
+        for (size_t row = 0; row < rows; ++row) greatest |= numbers.is_null(row) ? 0 : data[row];
+    } else {
+        greatest = std::reduce(data, data + rows, greatest, std::bit_or());
+    }
     std::shared_lock lock(mutex_);
     if (greatest / kWordBits >= words_.size()) {
         lock.unlock();
         if (const std::unique_lock alone(mutex_); greatest / kWordBits >= words_.size()) {
-            words_.resize(2 * (greatest / kWordBits + 1));
+            words_.resize(std::bit_ceil(greatest / kWordBits + 1));
         }
         lock.lock();
     }
 
     // Numbers mostly come in runs, or are known already, and either way need few atomic writes.
+    uint64_t* const words = words_.data();
     for (size_t row = 0; row < rows;) {
-        if (numbers.is_null(row)) {
+        if (is_null(row)) {
             if (is_new != nullptr) is_new[row] = true;
             ++row;
             continue;
         }
         const uint64_t place = data[row] / kWordBits;
-        const std::atomic_ref word(words_[place]);
+        const std::atomic_ref word(words[place]);
         uint64_t known = word.load(std::memory_order_relaxed);
         if ((known >> data[row] % kWordBits & 1) != 0) {
             if (is_new != nullptr) is_new[row] = false;
@@ -126,7 +134,7 @@ void SeenRows::add(const Vector& numbers, size_t rows, bool* is_new) {
         }
         uint64_t bits = 0;
         size_t end = row;
-        for (; end < rows && data[end] / kWordBits == place && !numbers.is_null(end); ++end) {
+        for (; end < rows && data[end] / kWordBits == place && !is_null(end); ++end) {
             bits |= uint64_t{1} << data[end] % kWordBits;
         }
         known = word.fetch_or(bits, std::memory_order_relaxed);

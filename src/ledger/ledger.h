@@ -124,10 +124,11 @@ std::vector<std::string> imbalances(const Ledger& ledger);
 /// The positions of the steps from the first source to the table, each the first input of the next.
 std::vector<size_t> main_line(const Ledger& ledger);
 
-/// Adds the records that a reader set aside to the Read step whose source has this name.
+/// Adds the records that a reader set aside to the Read step whose source has this name, if there is one.
 void add_unreadable(Ledger& ledger, const std::string& source, int64_t rows, std::string text);
 
-/// The ledger of `second`, in which the Read step whose source is named `link` read what `first` wrote.
+/// The ledger of `second`, in which the Read step whose source is named `link` read what `first` wrote. Just
+/// `second` if it has no such step.
 Ledger chain(const Ledger& first, const Ledger& second, const std::string& link);
 
 /// For a table that is appended to: adds the repeats of more rows to those of the rows that it had.

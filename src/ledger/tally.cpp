@@ -188,13 +188,14 @@ private:
     }
 
     void watch(const Node& node, Flow& flow) {
+        arguments_.clear();
         for (const auto& [grain, number] : std::map(flow.columns)) {
             std::vector<Watch*> watched;
             Exprs values;
             for (Watch& watch : watches_) {
                 if (watch.point != &node || watch.grain != grain) continue;
                 watched.push_back(&watch);
-                values.push_back(watch.value);
+                values.push_back(computed_once(watch, flow));
             }
             if (watched.empty()) continue;
             auto& counter = make<TotalCounter>();
@@ -203,6 +204,13 @@ private:
                 for (size_t i = 0; i < watched.size(); ++i) watched[i]->totals = counter.totals(i);
             });
         }
+    }
+
+    /// An aggregate's argument becomes a column, which the aggregate then reads too.
+    ExprPtr computed_once(const Watch& watch, Flow& flow) {
+        if (watch.value->children.empty()) return watch.value;
+        flow.compute(resolved::columns_read(watch.value));
+        return arguments_[watch.value] = define(flow.plan, watch.value);
     }
 
     Flow source(Node& node) {
@@ -411,6 +419,13 @@ private:
     Flow group(Node& node) {
         Flow flow = rebuilt(node, {build(node.inputs[0])});
         resolved::Group group = std::get<resolved::Group>(node.plan->node);
+        for (resolved::Definition& aggregate : group.aggregates) {
+            const auto column =
+                arguments_.find(aggregate.value->children.empty() ? nullptr : aggregate.value->children[0]);
+            if (column == arguments_.end()) continue;
+            aggregate.value =
+                resolved::with(aggregate.value, [&](resolved::Expr& copy) { copy.children[0] = column->second; });
+        }
         const ExprPtr size = resolved::column(resolved::new_column_id(), {"", TypeKind::Long});
         group.aggregates.push_back(
             {size->as<resolved::Column>()->id,
@@ -460,6 +475,8 @@ private:
     std::vector<Node*> uncounted_;
     /// Where to put the number of rows that enter a window or a sort.
     std::map<const Node*, int64_t*> counted_below_;
+    /// The columns that stand for the watched arguments of the node that is built next.
+    std::map<ExprPtr, ExprPtr> arguments_;
     /// The counting form of each CTE that is computed once.
     std::map<const Plan*, PlanPtr> shared_;
 };

@@ -180,9 +180,6 @@ Bookkeeper::Entry Bookkeeper::count(Execution& execution, const resolved::PlanPt
     account.lineage = ledger::lineage_of({entry.definition});
     keep_rows(execution, request, account);
     for (auto& [name, cached] : caches) {
-        // Rows that are only looked in are no step.
-        const auto reads_it = [&](const ledger::Step& step) { return step.source.name == name; };
-        if (std::ranges::none_of(account.ledger.steps, reads_it)) continue;
         account.ledger = ledger::chain(cached.account.ledger, account.ledger, name);
         account.kept_rows.merge(cached.account.kept_rows);
     }

@@ -96,6 +96,19 @@ def test_the_ledger_can_be_turned_off(books, lake, tmp_path):
     assert books.record("t")["lineage"]["columns"][0]["name"] == "id"
 
 
+def test_a_python_pipeline_is_replayed(books, tmp_path):
+    code = (
+        "from pyspark import pipelines as dp\n"
+        "from pyspark.sql.functions import col\n"
+        "@dp.materialized_view\n"
+        "def t():\n"
+        "    return spark.range(5).filter(col('id') != 2)\n"
+    )
+    books.output("run", pipeline(tmp_path, "p.py", code))
+    assert books.figures("t") == [("failed id != 2", 1)]
+    assert books.shown("t", "1") == [{"id": 2}]
+
+
 def test_olist_warns_until_it_is_corrected(books, lake, shared, tmp_path):
     for archive in shared.glob("data/olist*.tar.*"):
         with tarfile.open(archive) as files:
