@@ -88,8 +88,8 @@ std::string example_name(const std::filesystem::path& folder) {
 }
 
 int write_example(const std::string& named) {
-    const std::filesystem::path folder =
-        std::filesystem::weakly_canonical(std::filesystem::absolute(named) / "").parent_path();
+    std::filesystem::path folder = std::filesystem::weakly_canonical(std::filesystem::absolute(named));
+    if (!folder.has_filename()) folder = folder.parent_path();
     const std::pair<std::string_view, std::string> files[] = {
         {"transformations/bronze.sql", std::string(kExampleBronze)},
         {"transformations/silver.sql", std::string(kExampleSilver)},

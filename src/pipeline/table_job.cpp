@@ -224,8 +224,13 @@ void TableJob::stage_whole_query(std::vector<Bound>& bounds, Outcome& outcome) {
                                       with_rules(workspace_, execution, dataset_, bound, refresh.table.added, true));
     }
     // Its files have not changed then, so the quarantine table has their bad records already.
-    if (refresh.is_incremental) bound.files.clear();
+    const bool keeps_bad_records = refresh.is_incremental && !std::exchange(bound.files, {}).empty();
     outcome.quarantined = account.close(flow.name, bound.plan, outcome.update);
+    if (const auto earlier = workspace_.snapshot_of(dataset_.name, Role::Quarantine);
+        keeps_bad_records && refresh.table.replaces && earlier && earlier->table_id() == state_.quarantine.id) {
+        const PlanPtr rows = session::scan_files(earlier, earlier->all_files()).plan;
+        outcome.quarantined.push_back(resolved::filter(rows, execution.resolve_text("source_file IS NOT NULL", rows)));
+    }
     outcome.replaces = refresh.table.replaces;
     outcome.state = std::move(refresh.state);
     outcome.update.method = refresh.is_incremental ? Method::Incremental : Method::Recompute;
@@ -336,16 +341,17 @@ void TableJob::remember(Outcome outcome, const table::SnapshotPtr& table, std::v
              fmt("It started again because {}, and has {} rows where it had {}. `lochan undo` brings them back.",
                  *need_.starts_over, update.rows.value_or(0), rows_before)});
     }
-    if (outcome.replaces) {
-        state_.repeats.clear();
-        state_.warnings.clear();
-    }
+    // A grouped view is written whole even when only its input's new rows were counted.
+    const bool counted_all = update.method == Method::Recompute;
+    if (outcome.replaces) state_.repeats.clear();
+    if (outcome.replaces && counted_all) state_.warnings.clear();
+    const std::string scope = counted_all ? "" : fmt("Among the rows that run {} read, ", update.run);
     std::vector<RunWarning> lasting;
     for (const FlowReport& flow : update.flows) {
         if (!flow.ledger) continue;
         ledger::merge_repeats(state_.repeats, flow.ledger->repeats);
         for (const ledger::Warning& warning : flow.ledger->warnings)
-            lasting.push_back({"repeated_values", state_.report.name, warning.message});
+            lasting.push_back({"repeated_values", state_.report.name, scope + warning.message});
     }
     if (!lasting.empty()) state_.warnings = std::move(lasting);
     for (const RuleReport& rule : update.rules) {

@@ -24,6 +24,12 @@ def test_init_writes_a_pipeline_that_runs_and_never_overwrites(lake, tmp_path):
     assert again.returncode == 1 and "exists already" in again.stderr
 
 
+@pytest.mark.parametrize(("named", "made"), [(".", "."), ("new/", "new"), ("new/../other", "other")])
+def test_init_writes_into_the_folder_that_is_named(lake, tmp_path, named, made):
+    assert lake.run("init", named, cwd=tmp_path).returncode == 0
+    assert (tmp_path / made / "spark-pipeline.yml").exists()
+
+
 @pytest.mark.parametrize(
     ("spec", "wanted"),
     [

@@ -33,6 +33,7 @@ RECOMPUTED = {
     "paired": ("SELECT a.id FROM sales a JOIN sales b ON a.id = b.units", "to itself"),
     "above": ("SELECT id FROM sales WHERE units > (SELECT min(units) FROM sales)", "subquery"),
     "dated": ("SELECT id FROM sales WHERE year(current_date) > 2000", "current_date"),
+    "until_today": ("SELECT id FROM sales WHERE DATE 'today' > DATE '2000-01-01'", "current_date"),
     "random": ("SELECT id FROM sales WHERE rand() < 2", "rand"),
     "rolled": ("SELECT shop, count(*) AS n FROM sales GROUP BY ROLLUP (shop)", "ROLLUP"),
     "listed": ("SELECT shop, sort_array(collect_list(id)) AS ids FROM sales GROUP BY shop", "all of a group"),
@@ -163,3 +164,21 @@ def test_rules_give_what_a_full_run_gives(lake):
         refreshed = [folder.rows(f"TABLE {name}") for name in names]
         folder.run("--full-refresh-all")
         assert refreshed == [folder.rows(f"TABLE {name}") for name in names]
+
+
+def test_a_grouped_view_keeps_its_bad_records_and_its_warning(lake):
+    lake.rows("CREATE TABLE t AS SELECT * FROM VALUES (1, 10), (2, 20) t(k, v)")
+    folder = Folder(lake)
+    folder.write("names.csv", "k,name\n1,a\n2,b\n2,c\nbad,d\n")
+    folder.write(
+        "code/a.sql",
+        "CREATE MATERIALIZED VIEW means AS SELECT k, avg(v) AS mean "
+        "FROM t JOIN read_files('names.csv', schema => 'k INT, name STRING') USING (k) GROUP BY k",
+    )
+    folder.run()
+    warnings = folder.report["warnings"]
+    assert [warning["message"].split()[0] for warning in warnings] == ["avg(v)"]
+    lake.rows("INSERT INTO t VALUES (1, 30)")
+    assert folder.run()["means"]["method"] == "incremental"
+    assert folder.report["warnings"] == warnings
+    assert folder.rows("SELECT raw FROM means_quarantine") == ["bad,d"]

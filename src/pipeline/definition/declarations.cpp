@@ -38,6 +38,22 @@ bool names_path(const Name& name) {
             equals_ignore_case(name[0], "iceberg"));
 }
 
+/// `DATE 'today'` and its like as calls of current_date or current_timestamp, so that they are seen to read the clock.
+plan::ExprPtr with_clock_shown(const plan::ExprPtr& expr) {
+    using Kind = plan::TypedLiteral::Kind;
+    const auto* literal = expr->as<plan::TypedLiteral>();
+    if (literal == nullptr || literal->kind == Kind::Time) return nullptr;
+    const std::string word = ascii_lower(trim(literal->text));
+    if (word != "now" && word != "today" && word != "tomorrow" && word != "yesterday") return nullptr;
+    const Type type = literal->kind == Kind::Date           ? TypeKind::Date
+                      : literal->kind == Kind::TimestampNtz ? TypeKind::TimestampNtz
+                                                            : TypeKind::Timestamp;
+    const plan::ExprPtr days = plan::int_literal(word == "tomorrow" ? 1 : word == "yesterday" ? -1 : 0);
+    const plan::ExprPtr moment = word == "now" ? plan::call("current_timestamp", {})
+                                               : plan::call("date_add", {plan::call("current_date", {}), days});
+    return plan::cast(moment, type, expr->span);
+}
+
 /// The query's text with each table's full name, so that it means the same outside the pipeline.
 std::string standalone_text(const Query& query) {
     std::vector<Reference> references = query.references;
@@ -142,10 +158,10 @@ std::string Declarations::bind(Query& query, const Context& context) const {
             digest.add(quote_name(table.name));
         });
     });
-    if (functions_.empty()) return digest.text();
-    plan::rewrite_expressions(query.relation, [&](const plan::ExprPtr& expr) -> plan::ExprPtr {
-        if (const auto* call = expr->as<plan::Call>()) digest.add(lookup(functions_, call->name.back()).value_or(""));
-        return nullptr;
+    query.relation = plan::rewrite_expressions(query.relation, [&](const plan::ExprPtr& expr) -> plan::ExprPtr {
+        const auto* call = expr->as<plan::Call>();
+        if (const auto code = call != nullptr ? lookup(functions_, call->name.back()) : std::nullopt) digest.add(*code);
+        return with_clock_shown(expr);
     });
     return digest.text();
 }

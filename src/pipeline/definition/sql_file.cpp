@@ -6,6 +6,7 @@
 #include "pipeline/definition/syntax.h"
 #include "session/execution.h"
 #include "session/settings.h"
+#include "sql/variables.h"
 
 namespace lochan::pipeline {
 namespace {
@@ -49,26 +50,25 @@ private:
         return own ? own : execution_.setting(key);
     }
 
-    /// Writes out each `${key}` that is not in a comment.
+    /// Spark would put nothing in place of a `${key}` without a value, which in a path or a filter does harm unseen.
     std::string with_variables(std::string_view text) const {
         const std::vector<sql::Token> tokens = sql::tokenize(text);
-        std::string result;
-        size_t done = 0;
-        for (size_t at = text.find("${"); at != std::string_view::npos; at = text.find("${", std::max(at + 1, done))) {
-            const size_t end = text.find_first_of("}\n", at);
-            const auto holds = [&](const sql::Token& token) { return token.span.begin <= at && at < token.span.end; };
-            if (end == std::string_view::npos || text[end] != '}' || std::ranges::none_of(tokens, holds)) continue;
-            const std::string_view key = text.substr(at + 2, end - at - 2);
-            const auto value = setting(key);
-            if (!value) {
-                fail_at({static_cast<uint32_t>(at), static_cast<uint32_t>(end + 1)}, "SQL_CONF_NOT_FOUND",
+        sql::ParseOptions strict;
+        strict.setting = [&](std::string_view key) {
+            auto value = setting(key);
+            const std::string use = fmt("${{{}}}", key);
+            for (size_t at = text.find(use); !value && at != std::string_view::npos; at = text.find(use, at + 1)) {
+                const auto holds = [&](const sql::Token& token) {
+                    return token.span.begin <= at && at < token.span.end;
+                };
+                if (std::ranges::none_of(tokens, holds)) continue;  // it is in a comment
+                fail_at({static_cast<uint32_t>(at), static_cast<uint32_t>(at + use.size())}, "SQL_CONF_NOT_FOUND",
                         "{} has no value. Give it one under `configuration` in spark-pipeline.yml, or with SET.",
                         quote_name(key));
             }
-            result += fmt("{}{}", text.substr(done, at - done), *value);
-            done = end + 1;
-        }
-        return result.append(text.substr(done));
+            return value;
+        };
+        return sql::substitute_variables(text, strict);
     }
 
     void configure(const plan::Statement& statement) {

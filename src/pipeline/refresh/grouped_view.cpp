@@ -90,7 +90,7 @@ private:
         const PlanPtr chosen = resolved::filter(rows(), among(keys, touched));
         if (request_.label) request_.label(chosen, "in a group that did not change");
         return finish(true, fmt("the groups touched by {} were worked out again, since {}", changes.summary, reason),
-                      resolved::union_all({kept, totals_.of(chosen)}));
+                      resolved::union_all({totals_.of(chosen), kept}));
     }
 
     /// Whether each key has a value that it has in one of `rows`. This may hold for more groups than those.

@@ -65,7 +65,7 @@ public:
     }
 
     std::variant<ResultChanges, Obstacle> find() {
-        if (inputs_.empty()) return Obstacle{"a table outside its rows' path changed"};
+        if (inputs_.empty()) return Obstacle{"a table that a subquery or a constraint reads changed"};
         if (auto reason = why_not(query_)) return Obstacle{*reason};
         std::vector<std::string> summaries;
         for (const auto& [scan, input] : inputs_) {

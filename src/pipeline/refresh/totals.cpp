@@ -41,7 +41,20 @@ std::string aggregate_text(const resolved::Expr& aggregate) {
     const std::string& function = function_of(aggregate);
     if (function == "sum" || function == "avg")
         return fmt("{} of {} values", function == "sum" ? "a sum" : "an average", aggregate.children[0]->type.to_sql());
-    return aggregate.display.empty() ? "one of its aggregates" : aggregate.display;
+    if (!aggregate.display.empty()) return aggregate.display;
+    return function == "list" ? "an aggregate that collects values" : function;
+}
+
+/// So that the ledger names the keys of the last grouping in `plan` as the user did.
+PlanPtr with_keys_shown_as(const PlanPtr& plan, const resolved::Group& original) {
+    auto copy = std::make_shared<resolved::Plan>(*plan);
+    auto* group = std::get_if<resolved::Group>(&copy->node);
+    if (group == nullptr) copy->inputs[0] = with_keys_shown_as(plan->inputs[0], original);
+    for (size_t i = 0; group != nullptr && i < group->keys.size(); ++i) {
+        ExprPtr& key = group->keys[i].value;
+        key = resolved::with(key, [&](resolved::Expr& shown) { shown.display = original.keys[i].value->display; });
+    }
+    return copy;
 }
 
 }  // namespace
@@ -158,7 +171,8 @@ PlanPtr Totals::merged(const PlanPtr& totals, const PlanPtr& others, bool subtra
                           join(items, ", "), join(signed_items, ", "));
     if (!keys.empty()) sql += " GROUP BY " + join(keys, ", ");
     if (!keys.empty() && subtracts) sql += fmt(" HAVING sum({}) > 0", columns_.back().name);
-    return with_names(bench_.query(sql, {{"its earlier groups", totals}, {"changes", others}}), names());
+    const PlanPtr rows = bench_.query(sql, {{"its earlier groups", totals}, {"changes", others}});
+    return with_names(with_keys_shown_as(rows, *group_->as<resolved::Group>()), names());
 }
 
 PlanPtr Totals::plus(const PlanPtr& totals, const PlanPtr& more) const { return merged(totals, more, false); }
