@@ -9,6 +9,7 @@
 #include "plan/stored_table.h"
 #include "session/define/columns.h"
 #include "session/sources.h"
+#include "session/state.h"
 #include "session/write/evolution.h"
 
 namespace lochan::pipeline {
@@ -182,6 +183,10 @@ std::optional<std::string> TableJob::plan() {
         const PlanPtr rows = with_rules(workspace_, execution, dataset_, bounds[i], bounds[i].plan, false);
         query.origin.guard([&] { workspace_.executor.admit(rows); });
         has_quarantine_ |= !bounds[i].files.empty();
+    }
+    // The format checks names, types and properties as a table is begun, which writes nothing.
+    if (!keeps_rows) {
+        catalog::find_format(workspace_.execution.state().formats, format_)->create(workspace_.home.folder() + "/scratch/planned", metadata);
     }
     workspace_.planned[dataset_.name] = metadata.schema;
     if (has_quarantine_) {
@@ -383,7 +388,9 @@ bool TableJob::stage(std::vector<RunWarning>& warnings) {
     Outcome outcome{{.run = workspace_.run, .started_ms = clock_ms()}};
     const bool was_due = need_.reason.has_value();
     need_ = need_of(workspace_, dataset_, survey_, asked_);
-    std::vector<Bound> bounds = was_due && need_.reason ? bind_flows() : std::vector<Bound>();
+    // It was not planned, so it is left to the next run.
+    if (need_.reason && !was_due) return false;
+    std::vector<Bound> bounds = need_.reason ? bind_flows() : std::vector<Bound>();
     const Basis basis = basis_of(state_, need_, survey_.fingerprint);
     const bool is_redefined = state_.fingerprint != survey_.fingerprint;
     const std::string news = news_of(bounds);

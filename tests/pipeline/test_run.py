@@ -54,6 +54,7 @@ def test_tables_run_after_their_inputs_whatever_the_order_of_files(lake):
         ("SELECT *\nFROM a", ["NOT_ACYCLIC", "default.a reads default.b at code/a.sql:2", "code/b.sql:3"]),
         ("SELECT *\nFROM nowhere", ["TABLE_OR_VIEW_NOT_FOUND", "code/b.sql:3", "nowhere"]),
         ("SELECT\nmissing FROM good", ["UNRESOLVED_COLUMN", "code/b.sql:3", "missing"]),
+        ("SELECT count(*) FROM good", ["INVALID_CHARACTERS_IN_COLUMN_NAMES", "code/b.sql:1"]),
         ("SELECT *\nFROM read_files('lost')", ["PATH_NOT_FOUND", "code/b.sql:3", "lost"]),
     ],
 )
