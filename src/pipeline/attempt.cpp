@@ -259,6 +259,10 @@ Entry Attempt::next_entry() {
         if (definition_.find(dataset.name) == nullptr && dataset.table.exists())
             entry.state.datasets.push_back(std::move(dataset));
     }
+    for (const Input& input : all_inputs(entry.state)) {
+        const auto stamp = workspace_->observer.stamp(input);
+        if (stamp && workspace_->observer.is_unchanged(input)) entry.state.stamps.insert(*stamp);
+    }
     if (!report_.changes_tables()) return entry;
     // A run that another writer cut in two is undone as one.
     if (!entry.undo || entry.undo->run != report_.run) entry.undo = {.run = report_.run, .entry = last_.number};

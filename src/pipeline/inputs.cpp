@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "functions/calendar.h"
+#include "functions/time_zone.h"
 #include "pipeline/appends.h"
 #include "pipeline/definition/digest.h"
 #include "pipeline/definition/references.h"
@@ -300,10 +302,29 @@ Mark Observer::mark(const Input& input) {
             }
             return {digest.text()};
         }
-        case Kind::Date: return {"date", execution_.evaluate(*plan::call("current_date", {}), TypeKind::Date).as_int()};
+        case Kind::Date: {
+            const functions::Context& context = execution_.context();
+            return {"date",
+                    functions::TimeZone::of(context.time_zone).to_local(context.now) / functions::kMicrosPerDay};
+        }
         case Kind::Unknown: break;
     }
     return {"unknown"};
+}
+
+std::optional<std::string> Observer::stamp(const Input& input) {
+    // Enough for the commit's time and id.
+    constexpr size_t kHeadBytes = 4096;
+    const auto object = input.kind == Kind::Table ? execution_.find(input.name) : std::nullopt;
+    if (!object || object->entry.format != "delta") return std::nullopt;
+    const auto commit = [&](int64_t version) {
+        return fmt("{}/_delta_log/{:020}.json", object->entry.location, version);
+    };
+    storage::Storage& storage = execution_.storage();
+    if (!storage.stat(commit(input.mark.version)) || storage.stat(commit(input.mark.version + 1))) return std::nullopt;
+    std::string head(kHeadBytes, '\0');
+    head.resize(storage.open(commit(input.mark.version))->read(0, head.data(), head.size()));
+    return Digest().add(input.mark.id).add(std::to_string(input.mark.version)).add(head).text();
 }
 
 Inputs Observer::with_marks(Inputs inputs) {

@@ -49,6 +49,10 @@ public:
     /// Whether it still has its mark.
     bool is_unchanged(const Input& input) { return input.kind != Input::Kind::Unknown && mark(input) == input.mark; }
 
+    /// For a Delta table whose last commit has the version of the input's mark: a digest of the mark and that commit.
+    /// It is cheaper than `mark`, which has to start the engine if the log has a checkpoint.
+    std::optional<std::string> stamp(const Input& input);
+
     /// From now on, tables are at these marks, and files that came after `until_ms` are not seen.
     void go_back(const Inputs& inputs, int64_t until_ms);
     bool is_in_the_past() const { return until_ms_.has_value(); }

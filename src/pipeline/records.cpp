@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include <array>
-#include <csignal>
+#include <cerrno>
 #include <ranges>
 
 #include "pipeline/json_form.h"
@@ -79,6 +79,9 @@ std::string process_scope() {
     return fmt("{} {}", host.data(), std::string_view(ids.data(), std::max<ssize_t>(length, 0)));
 }
 
+/// Also if its parent has not collected it yet.
+bool is_gone(int64_t process) { return access(fmt("/proc/{}/exe", process).c_str(), F_OK) != 0 && errno == ENOENT; }
+
 std::string encode_record(const Report& report) {
     nlohmann::json json = report;
     if (!report.has_ended()) json["process"] = {{"scope", process_scope()}, {"id", getpid()}};
@@ -99,7 +102,7 @@ std::optional<Record> read_record(storage::Storage& storage, const std::string& 
     Record record{*json};
     if (record.report.has_ended()) return record;
     const nlohmann::json& process = json->at("process");
-    const bool has_exited = process.at("scope") == process_scope() && kill(process.at("id"), 0) != 0 && errno == ESRCH;
+    const bool has_exited = process.at("scope") == process_scope() && is_gone(process.at("id"));
     if (!has_exited && clock_ms() - record.report.updated_ms < kSilenceMs) return record;
     record.is_outdated = true;
     record.report.state = RunState::Interrupted;
@@ -117,17 +120,17 @@ std::optional<Record> read_record(storage::Storage& storage, const std::string& 
 Recorder::Recorder(Home home, Report& report, int64_t after) : home_(std::move(home)) {
     storage::Storage& storage = home_.storage();
     const std::string folder = home_.records_folder();
-    define_record_tables(home_);
     const std::vector<int64_t> numbers = numbers_in(storage, folder);
+    if (numbers.empty() || !report.has_ended()) define_record_tables(home_);
     report.run = std::max(after, numbers.empty() ? 0 : numbers.back());
     do {
         path_ = numbered_file(folder, ++report.run);
     } while (!claim_file(storage, path_, encode_record(report)));
 
-    if (!numbers.empty()) {
-        const std::string previous = numbered_file(folder, numbers.back());
-        const auto record = read_record(storage, previous);
-        if (record && record->is_outdated) storage.replace(previous, encode_record(record->report));
+    for (const int64_t number : std::views::reverse(numbers)) {
+        const auto record = read_record(storage, numbered_file(folder, number));
+        if (!record || (record->report.has_ended() && !record->is_outdated)) break;
+        if (record->is_outdated) storage.replace(numbered_file(folder, number), encode_record(record->report));
     }
     for (size_t i = 0; i + kRecordsKept <= numbers.size(); ++i) storage.remove(numbered_file(folder, numbers[i]));
     latest_ = report;

@@ -68,7 +68,8 @@ std::string outcome_text(const Report& report, const TableReport& table) {
         case TableState::Running: return "running";
         case TableState::Skipped: return table.kind == "temporary_view" ? "not stored" : "skipped" + why;
         case TableState::Failed: return "failed";
-        case TableState::NotUpdated: return is_own_update(report, table) ? "not updated; this was staged, and dropped" : "not updated";
+        case TableState::NotUpdated:
+            return is_own_update(report, table) ? "not updated; this was staged, and dropped" : "not updated";
         case TableState::Staged:
         case TableState::Updated: break;
     }

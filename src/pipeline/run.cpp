@@ -16,29 +16,16 @@ std::string take_lake(const Site& site, Spec& spec) {
     return session::absolute_path(own ? absolute_from(spec.folder, own.mapped()) : "lake");
 }
 
-/// Everything that the last run read or wrote.
-Inputs all_inputs(const PipelineState& state) {
-    Inputs inputs;
-    for (const DatasetState& dataset : state.datasets) {
-        if (dataset.is_retired) continue;
-        for (const Input& input : dataset.inputs) {
-            const bool is_table = dataset.table.exists();
-            if (input.is_streamed || (is_table ? dataset.feeding == Feeding::WholeQuery : input.name == dataset.name))
-                inputs.push_back(input);
-        }
-        if (dataset.table.exists()) inputs.push_back({.name = dataset.name, .mark = dataset.table});
-    }
-    for (const CheckState& check : state.checks) inputs.insert(inputs.end(), check.inputs.begin(), check.inputs.end());
-    return inputs;
-}
-
 bool has_nothing_new(OpenedSite& site, const RunOptions& options, const PipelineState& state) {
     if (options.dry_run || options.full_refresh_all || !options.refresh.empty() || !options.full_refresh.empty())
         return false;
     if (state.folder != site.spec.folder || state.fingerprint != fingerprint_of_files(site.spec)) return false;
     session::Execution execution(site.session.state());
     Observer observer(execution, site.spec.folder);
-    return std::ranges::all_of(all_inputs(state), [&](const Input& input) { return observer.is_unchanged(input); });
+    return std::ranges::all_of(all_inputs(state), [&](const Input& input) {
+        const auto stamp = observer.stamp(input);
+        return (stamp && state.stamps.contains(*stamp)) || observer.is_unchanged(input);
+    });
 }
 
 /// One run, which starts again whenever another process has committed first.

@@ -32,13 +32,28 @@ LOCHAN_JSON_FORM(Basis, inputs, earlier_inputs, earlier_positions, earlier_table
 LOCHAN_JSON_FORM(DatasetState, name, fingerprint, inputs, feeding, table, quarantine, state, generation, flows, basis,
                  history, repeats, warnings, report, is_retired)
 LOCHAN_JSON_FORM(CheckState, fingerprint, inputs, report)
-LOCHAN_JSON_FORM(PipelineState, folder, fingerprint, datasets, checks)
+LOCHAN_JSON_FORM(PipelineState, folder, fingerprint, datasets, checks, stamps)
 
 int64_t clock_ms() { return std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1); }
 
 std::string shown_name(const Name& name) {
     const bool is_in_lake = name.size() == 3 && name[0] == session::kLakeCatalog;
     return join(std::span(name).subspan(is_in_lake ? 1 : 0), ".", quote_name_if_needed);
+}
+
+Inputs all_inputs(const PipelineState& state) {
+    Inputs inputs;
+    for (const DatasetState& dataset : state.datasets) {
+        if (dataset.is_retired) continue;
+        for (const Input& input : dataset.inputs) {
+            const bool is_table = dataset.table.exists();
+            if (input.is_streamed || (is_table ? dataset.feeding == Feeding::WholeQuery : input.name == dataset.name))
+                inputs.push_back(input);
+        }
+        if (dataset.table.exists()) inputs.push_back({.name = dataset.name, .mark = dataset.table});
+    }
+    for (const CheckState& check : state.checks) inputs.insert(inputs.end(), check.inputs.begin(), check.inputs.end());
+    return inputs;
 }
 
 void describe_state(const PipelineState& state, Report& report) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "base/options.h"
 #include "pipeline/report.h"
@@ -139,10 +140,14 @@ struct PipelineState {
     /// Each after those that it reads.
     std::vector<DatasetState> datasets;
     std::vector<CheckState> checks;
+    /// From `Observer::stamp`, for the tables that it reads and writes.
+    std::set<std::string> stamps;
 
     const DatasetState* find(const Name& name) const;
 };
 
+/// The inputs and tables whose change would give a run something to do.
+Inputs all_inputs(const PipelineState& state);
 /// Adds every table to a report as skipped, with the warnings that still hold.
 void describe_state(const PipelineState& state, Report& report);
 

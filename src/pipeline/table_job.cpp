@@ -186,7 +186,8 @@ std::optional<std::string> TableJob::plan() {
     }
     // The format checks names, types and properties as a table is begun, which writes nothing.
     if (!keeps_rows) {
-        catalog::find_format(workspace_.execution.state().formats, format_)->create(workspace_.home.folder() + "/scratch/planned", metadata);
+        catalog::find_format(workspace_.execution.state().formats, format_)
+            ->create(workspace_.home.folder() + "/scratch/planned", metadata);
     }
     workspace_.planned[dataset_.name] = metadata.schema;
     if (has_quarantine_) {

@@ -230,3 +230,22 @@ def test_partition_folders_give_columns_and_a_stray_file_is_not_passed_over(lake
     (folder.path / "landing/stray.csv").rename(folder.path / "landing/day=2/b.csv")
     folder.run()
     assert folder.rows("TABLE t") == ["1 1", "2 2", "3 2"]
+
+
+def test_an_input_that_is_made_anew_at_the_same_version_is_a_change(lake):
+    lake.rows("CREATE TABLE source AS SELECT 1 AS n")
+    folder = Folder(lake)
+    folder.write("code/a.sql", "CREATE MATERIALIZED VIEW copy AS TABLE source")
+    folder.run()
+    lake.rows("DROP TABLE source; CREATE TABLE source AS SELECT 2 AS n")
+    folder.run()
+    assert folder.rows("TABLE copy") == ["2"]
+
+
+def test_a_run_with_nothing_new_asks_the_engine_nothing(lake):
+    folder = Folder(lake)
+    lake.rows("CREATE TABLE source (n INT) TBLPROPERTIES (delta.checkpointInterval = 1); INSERT INTO source VALUES (1)")
+    folder.write("code/a.sql", "CREATE MATERIALIZED VIEW copy AS SELECT n, current_date AS day FROM source")
+    lake.environment["LOCHAN_TRACE_ENGINE"] = "1"
+    assert "SELECT" in lake.run("run", folder.path).stderr
+    assert lake.run("run", folder.path).stderr == ""
