@@ -45,6 +45,9 @@ struct Trial {
     /// For work of several commits: whether a state between the first and the last may be seen.
     std::function<bool(const std::string& seen)> may_pass_through;
 
+    /// The short form takes every so many steps that write, and fewer of all calls.
+    int stride = 5;
+
     session::Session::Config config(std::shared_ptr<storage::Storage> storage = nullptr) const {
         return {.lake = folder + "/lake", .storage = std::move(storage)};
     }
@@ -76,7 +79,7 @@ public:
         const size_t seed = std::hash<std::string>()(::testing::UnitTest::GetInstance()->current_test_info()->name());
         int faults = 0;
         for (const Fault fault : kFaults) {
-            const int stride = takes_all ? 1 : (fault == Fault::Error ? 17 : 5);
+            const int stride = takes_all ? 1 : (fault == Fault::Error ? 3 * trial_.stride + 2 : trial_.stride);
             int step = static_cast<int>((seed + static_cast<size_t>(fault)) % static_cast<size_t>(stride));
             for (; !::testing::Test::HasFailure() && run(fault, step); step += stride) ++faults;
         }
@@ -124,11 +127,11 @@ private:
             EXPECT_EQ(seen, after_) << "an acknowledged change must survive";
             return;
         }
-        if (seen != before_ && !(trial_.may_pass_through && trial_.may_pass_through(seen))) {
-            EXPECT_EQ(seen, after_) << "it is not as before either:\n" << before_;
-            EXPECT_TRUE(!trial_.errors_change_nothing || error->error_class() == "COMMIT_STATE_UNKNOWN");
-        } else {
+        if (seen != before_ && trial_.errors_change_nothing) EXPECT_EQ(error->error_class(), "COMMIT_STATE_UNKNOWN");
+        if (seen == before_ || (trial_.may_pass_through && trial_.may_pass_through(seen))) {
             EXPECT_NO_THROW(trial_.work(session));
+        } else {
+            EXPECT_EQ(seen, after_) << "it is not as before either:\n" << before_;
         }
         EXPECT_EQ(trial_.look(session), after_);
     }

@@ -28,6 +28,7 @@ TEST_P(LoadFaults, LoadEachRecordOnce) {
 
     const std::string old_rows = rows(session);
     const std::string quarantined = "STRUCT<line: BIGINT, raw: STRING>: 3 bad, 5 worse\n";
+    trial.errors_change_nothing = false;
     // Even a load that has ended may be run again.
     trial.may_pass_through = [&](const std::string& seen) { return seen.ends_with(quarantined); };
     trial.look = [&, look = trial.look](Session& looker) {

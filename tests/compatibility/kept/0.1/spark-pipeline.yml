@@ -1,0 +1,6 @@
+name: kept
+storage: unused
+database: flow
+libraries:
+  - glob:
+      include: pipeline.sql
