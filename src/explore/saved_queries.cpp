@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/secrets.h"
 #include "storage/storage.h"
 
 namespace lochan::explore {
@@ -58,6 +59,10 @@ Json list_saved_queries(session::Session& session) {
 std::string save_query(session::Session& session, const Json& query) {
     std::string id = query.value("id", random_uuid());
     Json stored = query_fields(query);
+    if (const auto sql = stored["sql"].get<std::string>(); hide_secrets(sql) != sql) {
+        fail("SECRET_IN_SAVED_QUERY",
+             "The query holds a secret, which would lie in the lake as plain text. Take that out first.");
+    }
     stored["formatVersion"] = kSavedQueryVersion;
     session.storage()->replace(saved_query_path(session, id), stored.dump(2) + '\n');
     return id;

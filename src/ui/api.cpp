@@ -99,6 +99,10 @@ void Api::add_sql_calls() {
         if (in.contains("sortBy")) order = {in["sortBy"].get<size_t>(), in.value("descending", false)};
         return find_rows(text_in(in, "id"))->read(in.at("offset").get<int64_t>(), in.at("count").get<int64_t>(), order);
     });
+    add("forget-rows", [this](const Json& in) {
+        results_.forget(text_in(in, "id"));
+        return Json();
+    });
 
     add("saved-queries", [this](const Json&) { return explore::list_saved_queries(browser_); });
     add("save-query", [this](const Json& in) { return Json(explore::save_query(browser_, in)); });

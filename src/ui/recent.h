@@ -34,6 +34,12 @@ public:
         return item;
     }
 
+    void forget(const std::string& id) {
+        const auto released_after_the_lock = find(id);
+        const std::lock_guard lock(mutex_);
+        items_.remove_if([&](const Item& item) { return item.first == id; });
+    }
+
 private:
     using Item = std::pair<std::string, std::shared_ptr<T>>;
 

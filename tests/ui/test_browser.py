@@ -257,7 +257,7 @@ def test_the_report_is_one_file(blank_page, lake, tmp_path):
     blank_page.on("request", lambda request: request.url.startswith("data:") or asked.append(request.url))
     blank_page.goto(report.as_uri())
     blank_page.get_by_role("button", name="bronze.rides Updated").click()
-    expect(blank_page.get_by_text("25 in − 3 = 22 out")).to_be_visible()
+    expect(blank_page.get_by_text("25 read − 3 quarantined = 22 written")).to_be_visible()
     blank_page.get_by_role("button", name="gold.none Updated").click()
     expect(blank_page.get_by_text(MARKUP)).to_be_visible()
     click(blank_page, "Column lineage", "radio")

@@ -109,6 +109,11 @@ def test_a_preview_tells_what_the_load_does_and_writes_nothing(lake, server, usi
     assert rejects == lake.rows("SELECT line, raw, reason FROM t_quarantine ORDER BY line")
 
 
+def test_a_secret_is_not_saved(server):
+    refused = server.call("save-query", name="One", sql="SET my.password = hush; SELECT 1")
+    assert (refused["error"]["class"], server.call("saved-queries")) == ("SECRET_IN_SAVED_QUERY", [])
+
+
 def test_a_saved_query_of_a_newer_format_is_refused(lake, server):
     name = server.call("save-query", name="One", sql="SELECT 1")
     assert server.call("saved-queries") == [

@@ -180,6 +180,7 @@ export interface Calls extends PipelineCalls {
   functions: [null, BuiltIn[]];
   check: [{ sql: string; editor: string }, ScriptFailure | null];
   rows: [{ id: string; offset: number; count: number; sortBy?: number; descending?: boolean }, Cell[][]];
+  "forget-rows": [{ id: string }, null];
   "saved-queries": [null, SavedQuery[]];
   "save-query": [Omit<SavedQuery, "id"> & { id?: string }, string];
   "delete-query": [{ id: string }, null];

@@ -58,7 +58,7 @@ export function Comparison({ name, relation, before, after, children }: Props) {
   const automatic = key.length === 0 && found ? found.key.join(", ") || "no key found" : "automatic";
   return (
     <>
-      <div className="toolbar wrap">
+      <div className="toolbar">
         {children}
         <span className="grow" />
         {found && found.rows.count > 0 && <Downloads rows={found.rows} name={`${lastPart(name)}-${before}-${after}`} />}

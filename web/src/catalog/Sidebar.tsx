@@ -1,11 +1,14 @@
 import { ChevronRight, Search } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
-import { NavLink, Outlet, useNavigate } from "react-router";
+import { NavLink, Outlet, useLocation, useNavigate } from "react-router";
 import { useLake, useRelations, type KnownRelation } from "../api/hooks";
 import type { Schema } from "../api/types";
 import { itemPath, schemaPath, shortName, sqlName } from "../lib/names";
 import { isQuarantine, kindIcons } from "./icons";
 import "./catalog.css";
+
+/** Where pipelines keep the records of their runs. */
+const RECORDS_SCHEMA = "lochan";
 
 type Found = Schema["items"][number] & { to: string; column?: string };
 
@@ -23,7 +26,7 @@ function search(schema: Schema, words: string, relations: Map<string, KnownRelat
 }
 
 function Branch({ schema, items, isSearch }: { schema: Schema; items: Found[]; isSearch: boolean }) {
-  const [isFolded, setFolded] = useState(false);
+  const [isFolded, setFolded] = useState(schema.name === RECORDS_SCHEMA);
   const name = [schema.catalog, schema.name];
   const isOpen = isSearch || !isFolded;
   return (
@@ -69,6 +72,13 @@ export function CatalogSection() {
     .map((schema) => ({ schema, items: search(schema, words, relations) }))
     .filter(({ schema, items }) => items.length > 0 || schema.name.includes(words));
 
+  const tree = useRef<HTMLElement>(null);
+  const { pathname } = useLocation();
+  const hasBranches = branches.length > 0;
+  useEffect(() => {
+    tree.current?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+  }, [pathname, hasBranches]);
+
   useEffect(() => {
     function focusOnSlash(event: KeyboardEvent) {
       if (event.key !== "/" || (event.target as Element).closest("input, select, dialog")) return;
@@ -104,7 +114,7 @@ export function CatalogSection() {
             {typed === "" && <kbd>/</kbd>}
           </form>
         </header>
-        <nav aria-label="Catalog">
+        <nav ref={tree} aria-label="Catalog">
           <ul>
             {branches.map(({ schema, items }) => (
               <Branch

@@ -165,9 +165,11 @@ export function TablePage() {
       about={relation.data?.comment}
       crumbs={schemaCrumbs(name)}
       actions={
-        <Link className="button" to={editorPath(`SELECT *\nFROM ${shortName(name)}\nLIMIT 1000`)}>
-          <SquareTerminal /> Query
-        </Link>
+        relation.data && (
+          <Link className="button" to={editorPath(`SELECT *\nFROM ${shortName(name)}\nLIMIT 1000`)}>
+            <SquareTerminal /> Query
+          </Link>
+        )
       }
     >
       <Loaded query={relation}>{(found) => <Table name={name} relation={found} />}</Loaded>

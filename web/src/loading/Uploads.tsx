@@ -1,5 +1,5 @@
 import { CloudUpload, X } from "lucide-react";
-import { useRef, useState } from "react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { ServerError, upload } from "../api/client";
 import { refreshCalls } from "../api/hooks";
 import type { Name, Volume } from "../api/types";
@@ -54,21 +54,22 @@ export function Uploads({ name, folder, volume }: { name: Name; folder: string; 
     }
   }
 
+  // The whole window takes a drop, since the browser would leave the page for a file that missed.
+  const drag = useEffectEvent((event: DragEvent) => {
+    event.preventDefault();
+    setOver(event.type === "dragover");
+    if (event.type === "drop") void send([...(event.dataTransfer?.files ?? [])]);
+  });
+  useEffect(() => {
+    const control = new AbortController();
+    for (const type of ["dragover", "dragleave", "drop"] as const)
+      addEventListener(type, (event) => drag(event), { signal: control.signal });
+    return () => control.abort();
+  }, []);
+
   return (
     <>
-      <div
-        className={`dropzone ${isOver ? "over" : ""} ${volume.files.length === 0 ? "large" : ""}`}
-        onDragOver={(event) => {
-          event.preventDefault();
-          setOver(true);
-        }}
-        onDragLeave={() => setOver(false)}
-        onDrop={(event) => {
-          event.preventDefault();
-          setOver(false);
-          void send([...event.dataTransfer.files]);
-        }}
-      >
+      <div className={`dropzone ${isOver ? "over" : ""} ${volume.files.length === 0 ? "large" : ""}`}>
         <span className="emblem">
           <CloudUpload />
         </span>

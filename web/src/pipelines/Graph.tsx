@@ -19,6 +19,16 @@ interface Box extends Point {
   height: number;
 }
 
+/** Leaves out the schema, if all the pipeline's tables are in one. */
+function labeller(tables: string[]) {
+  const schema = tables[0]?.replace(/[^.]*$/, "") ?? "";
+  const isShared = tables.every((name) => name.startsWith(schema));
+  return (name: string) => (isShared && tables.includes(name) ? name.slice(schema.length) : sourceText(name));
+}
+
+const isPath = (input: string) =>
+  !/^[\w`]+(\.[\w`]+)+$/.test(input) || /\.(csv|tsv|json|parquet|txt|xml|gz)$/i.test(input);
+
 /** `links` has each table's name, then its inputs. */
 function layOut(links: [string, string[]][]) {
   const graph = new Layout().setGraph({
@@ -32,11 +42,10 @@ function layOut(links: [string, string[]][]) {
   const names = [...new Set([...links.map(([name]) => name), ...links.flatMap(([, inputs]) => inputs)])];
   // Nodes go by number, since the library keeps them in plain objects.
   const id = (name: string) => `n${names.indexOf(name)}`;
+  const label = labeller(links.map(([name]) => name));
   const widthFor = (own: boolean) => {
-    const longest = Math.max(
-      ...names.filter((_, i) => i < links.length === own).map((name) => sourceText(name).length),
-    );
-    return Math.min(Math.max(longest * 6.8 + (own ? 66 : 40), own ? 170 : 90), own ? 230 : 190);
+    const longest = Math.max(...names.filter((_, i) => i < links.length === own).map((name) => label(name).length));
+    return Math.min(Math.max(longest * 6.8 + (own ? 66 : 40), own ? 186 : 90), 230);
   };
   names.forEach((name, i) =>
     graph.setNode(id(name), { width: widthFor(i < links.length), height: i < links.length ? HEIGHT : OUTSIDE_HEIGHT }),
@@ -67,7 +76,7 @@ function layOut(links: [string, string[]][]) {
     return { from, to, path };
   });
   const { width = 0, height = 0 } = graph.graph() as Partial<Box>;
-  return { width, height, edges, nodes: names.map((name) => ({ name, ...box(name) })) };
+  return { width, height, edges, nodes: names.map((name) => ({ ...box(name), name, label: label(name) })) };
 }
 
 function caption(report: Report, { state, update, kind }: TableReport) {
@@ -112,14 +121,14 @@ export function Graph({
             />
           ))}
         </svg>
-        {nodes.map(({ name, x, y, width, height }) => {
+        {nodes.map(({ name, label, x, y, width, height }) => {
           const style = { left: x - width / 2, top: y - height / 2, width, height };
           const table = tables.get(name);
           if (!table) {
             return (
               <div key={name} className="node outside" style={style} title={name}>
-                {name.includes("/") ? <FileText /> : <Table2 />}
-                <span className="clip">{sourceText(name)}</span>
+                {isPath(name) ? <FileText /> : <Table2 />}
+                <span className="clip">{label}</span>
               </div>
             );
           }
@@ -134,7 +143,7 @@ export function Graph({
             >
               <StateIcon state={report.state === "planned" ? "planned" : table.state} />
               <span className="grow">
-                <strong className="clip">{name}</strong>
+                <strong className="clip">{label}</strong>
                 <span className="clip muted">{caption(report, table)}</span>
               </span>
               {report.warnings.some((warning) => warning.table === name) && (

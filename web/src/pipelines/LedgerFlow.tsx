@@ -1,4 +1,4 @@
-import { ChevronRight } from "lucide-react";
+import { ChevronRight, Merge } from "lucide-react";
 import type { Tone } from "../components/controls";
 import { Notice } from "../components/states";
 import { count, percent, plural } from "../lib/format";
@@ -7,7 +7,17 @@ import { sourceText } from "./states";
 import type { Figure, Ledger, Step } from "./types";
 
 const DRAWING_WIDTH = RIVER_WIDTH + 70;
-const FIGURE_HEIGHT = 40;
+
+/** As the command line words them; other causes go by their own names. */
+const termTexts: Record<string, string> = {
+  unreadable: "quarantined",
+  filter: "filtered out",
+  no_match: "without a match",
+  expectation: "rejected",
+  limit: "past the limit",
+  union: "by union",
+  kept_unmatched: "kept unmatched",
+};
 
 /** Absent where rows cannot be fetched. */
 type Open = ((figure: Figure) => void) | undefined;
@@ -19,24 +29,32 @@ function toneOf({ cause, sign, rows }: Figure): Tone {
   return sign > 0 || cause === "folded" ? "info" : "bad";
 }
 
-export const signed = ({ sign, rows }: Figure) => (rows === 0 || sign === 0 ? "" : sign < 0 ? "−" : "+") + count(rows);
+const signed = ({ sign, rows }: Figure) => (rows === 0 || sign === 0 ? "" : sign < 0 ? "−" : "+") + count(rows);
+
+/** A wide branch needs room to turn. */
+function heightOf(reach: Reach) {
+  if (reach.kind === "step") return 32;
+  const change = Math.abs(reach.after - reach.before);
+  return change === 0 ? 32 : Math.round(Math.min(46 + change / 3, 96));
+}
 
 function Drawing({ reach }: { reach: Reach }) {
+  const height = heightOf(reach);
   const [narrow, wide] = [Math.min(reach.before, reach.after), Math.max(reach.before, reach.after)];
   const figure = reach.kind === "figure" ? reach.figure : undefined;
   return (
-    <svg viewBox={`0 0 ${DRAWING_WIDTH} ${FIGURE_HEIGHT}`} width={DRAWING_WIDTH} preserveAspectRatio="none" aria-hidden>
+    <svg viewBox={`0 0 ${DRAWING_WIDTH} ${height}`} width={DRAWING_WIDTH} height={height} aria-hidden>
       {figure &&
         (figure.sign * figure.rows === 0 ? (
-          <path className="pointer" d={`M${wide + 5},${FIGURE_HEIGHT / 2} H${DRAWING_WIDTH}`} />
+          <path className="pointer" d={`M${wide + 5},${height / 2} H${DRAWING_WIDTH}`} />
         ) : (
           <path
             className="branch-off"
-            d={branchPath(narrow, wide, DRAWING_WIDTH, FIGURE_HEIGHT)}
-            transform={figure.sign > 0 ? `matrix(1 0 0 -1 0 ${FIGURE_HEIGHT})` : undefined}
+            d={branchPath(narrow, wide, DRAWING_WIDTH, height)}
+            transform={figure.sign > 0 ? `matrix(1 0 0 -1 0 ${height})` : undefined}
           />
         ))}
-      <rect width={narrow} height={FIGURE_HEIGHT} />
+      <rect width={narrow} height={height} />
     </svg>
   );
 }
@@ -126,9 +144,15 @@ function River({
           <div key={i} className="reach step">
             <span className="tally" />
             <Drawing reach={reach} />
-            <span className="clip" title={reach.step.text}>
-              {reach.step.text}
-              {reach.others.map((other) => ` · ${plural(other.rows_out, "row")}`)}
+            <span className="row">
+              <Merge />
+              <span className="clip" title={reach.step.text}>
+                {reach.step.text}
+              </span>
+              <span className="small nowrap">
+                {reach.others.map((other) => plural(other.rows_out, "row")).join(", ")}
+                {reach.step.figures.every(({ rows }) => rows === 0) && ", none lost or added"}
+              </span>
             </span>
           </div>
         );
@@ -171,20 +195,24 @@ export function LedgerFlow({ ledger, table, onOpen }: { ledger: Ledger; table: s
   );
 }
 
-/** "202 in − 1 − 3 = 198 out", along the main line. */
+/** "202 read − 1 quarantined − 3 rejected = 198 written", along the main line. */
 export function Equation({ ledger }: { ledger: Ledger }) {
   const last = ledger.steps.at(-1);
   const line = last ? lineTo(ledger, last) : [];
-  const terms = line.flatMap((step) => step.figures).filter((figure) => figure.sign * figure.rows !== 0);
+  const figures = line.flatMap((step) => step.figures).filter((figure) => figure.sign * figure.rows !== 0);
+  const terms = [...Map.groupBy(figures, ({ cause }) => cause).values()].map((group) =>
+    group.reduce((total, { rows }) => ({ ...total, rows: total.rows + rows })),
+  );
   return (
     <span className="equation">
-      <span>{count(line[0]?.rows_in ?? 0)} in</span>
-      {terms.map((figure) => (
-        <span key={figure.number} className={`toned ${toneOf(figure)}`} title={figure.text}>
-          {` ${figure.sign < 0 ? "−" : "+"} ${count(figure.rows)}`}
+      <strong>{count(line[0]?.rows_in ?? 0)}</strong> read
+      {terms.map((term) => (
+        <span key={term.cause} className={`toned ${toneOf(term)}`}>
+          <strong>{` ${term.sign < 0 ? "−" : "+"} ${count(term.rows)} `}</strong>
+          {termTexts[term.cause] ?? term.cause}
         </span>
       ))}
-      <span> = {count(ledger.rows_written)} out</span>
+      <strong> = {count(ledger.rows_written)}</strong> written
     </span>
   );
 }

@@ -3,7 +3,7 @@ import { Card } from "../components/controls";
 import { Message, Notice } from "../components/states";
 import { duration, plural, time } from "../lib/format";
 import { Graph } from "./Graph";
-import { StateIcon, states } from "./states";
+import { isLive, StateIcon, states } from "./states";
 import { TableDetail, type RunProps } from "./TableDetail";
 import type { Report, TableReport } from "./types";
 import "./pipelines.css";
@@ -65,7 +65,8 @@ export function RunView(props: RunProps) {
               Checks
               {report.checks.map(({ name, origin, state }) => (
                 <span key={name} className="row" title={origin}>
-                  <StateIcon state={state} /> <code>{name}</code> {states[state].text.toLowerCase()}
+                  <StateIcon state={state} /> <code>{name}</code>{" "}
+                  {state === "waiting" && !isLive(report.state) ? "not run" : states[state].text.toLowerCase()}
                 </span>
               ))}
             </footer>

@@ -49,6 +49,7 @@ function Ledgers({ report, table, update, live }: { report: Report; table: Table
               {update.flows.length > 1 && <Badge>flow {name}</Badge>}
               <Equation ledger={ledger} />
               {ledger.balanced && <Badge tone="good">balances</Badge>}
+              {update.run !== report.run && <Badge tone="info">from run {update.run}</Badge>}
             </header>
             <LedgerFlow
               ledger={ledger}
@@ -65,8 +66,7 @@ function Ledgers({ report, table, update, live }: { report: Report; table: Table
       )}
       {update.flows.length === 0 && <Empty icon={Waves} title="This update read no rows" />}
       <footer>
-        {how}
-        {update.run !== report.run && `, by run ${update.run}`}.{removed}
+        {how}.{removed}
       </footer>
     </>
   );

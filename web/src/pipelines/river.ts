@@ -20,9 +20,12 @@ export const otherInputs = (ledger: Ledger, step: Step) => step.inputs.slice(1).
 export function reachesOf(ledger: Ledger, line: Step[]): Reach[] {
   const counted = line.flatMap((step) => {
     let rows = step.rows_in;
+    const others = otherInputs(ledger, step);
+    // A join always has several figures, most of them empty. Elsewhere a figure's text says all that the step's would.
+    const figures = step.figures.filter((figure) => figure.rows > 0 || others.length === 0);
     return [
-      { kind: "step" as const, step, others: otherInputs(ledger, step), rows },
-      ...step.figures.map((figure) => ({ kind: "figure" as const, figure, rows: (rows += figure.sign * figure.rows) })),
+      ...(step.inputs.length === 1 ? [] : [{ kind: "step" as const, step, others, rows }]),
+      ...figures.map((figure) => ({ kind: "figure" as const, figure, rows: (rows += figure.sign * figure.rows) })),
     ];
   });
   const most = Math.max(1, ...counted.map(({ rows }) => rows));
@@ -40,8 +43,8 @@ export function reachesOf(ledger: Ledger, line: Step[]): Reach[] {
 /** The outline of rows that leave the river between two widths, at the top, and turn to the right. */
 export function branchPath(narrow: number, wide: number, end: number, height: number) {
   const inner = Math.min(narrow, wide - LEAST_CHANGE);
-  const thickness = Math.min(wide - inner, height * 0.5);
+  const thickness = Math.min(wide - inner, height * 0.45);
   const [top, bottom] = [(height - thickness) / 2, (height + thickness) / 2];
-  const bend = Math.min(wide + top, end);
+  const bend = Math.min(wide + top * 1.2, end);
   return `M${wide},0 Q${wide},${top} ${bend},${top} H${end} V${bottom} H${bend} Q${inner},${bottom} ${inner},0 Z`;
 }

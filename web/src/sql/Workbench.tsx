@@ -12,8 +12,10 @@ import { Page } from "../shell/Page";
 import { Editor, type EditorHandle } from "./Editor";
 import { chartFor, Outcome, type Display, type Run } from "./Outcome";
 
-/** The server takes addresses of up to 8 KB. */
-const MOST_ADDRESS_LENGTH = 6000;
+/** The server takes addresses of up to 8 KB, and the browser's history is no place for what may be a secret. */
+const suitsAddress = (sql: string) =>
+  encodeURIComponent(sql).length < 6000 && !/secret|password|token|access.?key|:\/\/\S*@/i.test(sql);
+
 const UNSAVED = "new";
 const MODIFIER = navigator.userAgent.includes("Mac") ? "⌘" : "Ctrl";
 
@@ -54,13 +56,15 @@ export function Workbench({ saved }: { saved?: SavedQuery }) {
   const running = useMutation({
     async mutationFn({ signal }: AbortController) {
       const { sql, offset } = editor.current?.chosen() ?? { sql: text, offset: 0 };
-      if (!saved && encodeURIComponent(text).length < MOST_ADDRESS_LENGTH) changeAddress({ q: text }, true);
+      if (!saved && suitsAddress(text)) changeAddress({ q: text }, true);
       const start = performance.now();
       const outcome = await runJob("sql", { sql, editor: session }, { signal });
       const { failure } = outcome;
       if (failure && failure.class !== "OPERATION_CANCELED") {
         editor.current?.underline(text, { ...failure, begin: failure.begin + offset, end: failure.end + offset });
       }
+      const replaced = lastRuns.get(id)?.rows;
+      if (replaced) void call("forget-rows", { id: replaced.id });
       lastRuns.set(id, { ...outcome, ms: performance.now() - start });
       setRun(lastRuns.get(id));
     },
