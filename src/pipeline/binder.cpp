@@ -270,8 +270,9 @@ PlanPtr Binder::of_files(Pass& pass, session::Execution& execution, const plan::
     }
     std::vector<files::File> chosen = listed.value_or(std::vector<files::File>());
     const auto known_schema = pass.only_new ? lookup(pass.earlier.schemas, input.label) : std::nullopt;
+    // Without files any format will do that can hold nested columns.
     const bool is_format_moot = chosen.empty() && !read.format && !read.options.contains("format");
-    read.format = is_format_moot ? files::Format::Csv : files::format_of(read, chosen);
+    read.format = is_format_moot ? files::Format::Json : files::format_of(read, chosen);
     if (leaf.is_streamed) chosen = take_files(pass, chosen);
     if (leaf.is_streamed && !chosen.empty()) pass.bound.news.insert(count_text(chosen.size(), "file"));
 

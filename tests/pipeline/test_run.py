@@ -157,6 +157,18 @@ def test_inferred_columns_keep_their_types_and_files_may_add_more(project):
     assert project.rows("SELECT line, raw FROM events_quarantine") == ["2 {broken", '3 {"n": "three"}']
 
 
+def test_a_landing_folder_may_be_cleared(lake):
+    folder = Folder(lake)
+    folder.write("code/a.sql", "CREATE STREAMING TABLE events AS SELECT * FROM STREAM read_files('landing')")
+    folder.write("landing/1.json", '{"tags": [1]}\n')
+    folder.run()
+    shutil.rmtree(folder.path / "landing")
+    assert states(folder.run()) == {"events": "skipped"}
+    folder.write("landing/2.json", '{"tags": [2]}\n')
+    folder.run()
+    assert folder.rows("TABLE events") == ["[1]", "[2]"]
+
+
 def test_a_stream_may_wait_for_its_first_file(project):
     project.write("code/orders.sql", ORDERS)
     (project.path / "landing").mkdir()
