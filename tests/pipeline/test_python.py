@@ -152,6 +152,7 @@ def test_a_table_of_settings_is_read_at_each_run(folder):
         ("return spark.table('nowhere')", "[TABLE_OR_VIEW_NOT_FOUND] code/a.py:3: "),
         ("return spark.range(spark.table('numbers').count())", "PIPELINE_QUERY_FUNCTION] code/a.py:5: "),
         ("return spark.range(len(spark.table('t').columns))", "[PIPELINE_COLUMNS_NOT_KNOWN] code/a.py:5: "),
+        ("return spark.table('numbers').groupBy().pivot('id').count()", "a pivot without its list of values"),
         ("spark.range(1).write.saveAsTable('written')", "[SESSION_MUTATION_IN_DECLARATIVE_PIPELINE."),
         ("return spark.table('numbers').mapInPandas(lambda parts: parts, 'id long')", "[NOT_IMPLEMENTED] code/a.py:"),
     ],

@@ -16,15 +16,15 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path find_spec_file(const std::string& path) {
-    const fs::path start = fs::weakly_canonical(fs::absolute(path));
+    fs::path start = fs::weakly_canonical(fs::absolute(path));
     if (fs::is_regular_file(start)) return start;
     if (!fs::is_directory(start)) {
         fail("PIPELINE_SPEC_FILE_DOES_NOT_EXIST", "There is no file or folder {}. `lochan init` makes a pipeline.",
              path);
     }
     for (fs::path folder = start;; folder = folder.parent_path()) {
-        const fs::path yml = folder / "spark-pipeline.yml";
-        const fs::path yaml = folder / "spark-pipeline.yaml";
+        fs::path yml = folder / "spark-pipeline.yml";
+        fs::path yaml = folder / "spark-pipeline.yaml";
         if (fs::exists(yml) && fs::exists(yaml)) {
             fail("MULTIPLE_PIPELINE_SPEC_FILES_FOUND", "{} has both spark-pipeline.yml and .yaml. Keep one.",
                  folder.string());

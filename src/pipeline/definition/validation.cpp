@@ -19,6 +19,11 @@ bool reaches_stream(const Definition& definition, const Query& query, std::set<N
 
 void validate_flow(const Definition& definition, const Dataset& dataset, const Flow& flow) {
     const std::string name = quote_name(dataset.name.back());
+    const auto pivots_by_data = [](const plan::Relation& node) {
+        return node.as<plan::Pivot>() != nullptr && node.as<plan::Pivot>()->values.empty();
+    };
+    // A table's columns must be known before any row is.
+    if (plan::any_of(flow.query.relation, pivots_by_data)) refuse("a pivot without its list of values in a pipeline");
     const bool streams = reads_stream(definition, flow.query);
     if (dataset.kind != Dataset::Kind::StreamingTable) {
         if (dataset.flows.size() > 1 ? flow.name != join(dataset.name, ".") : flow.cdc || flow.once) {
