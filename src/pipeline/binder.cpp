@@ -156,7 +156,8 @@ PlanPtr Binder::analyze(Pass& pass, const Query& query) {
             const bool is_view = leaf.table && workspace_.definition.find(leaf.table->name) != nullptr &&
                                  !workspace_.definition.find(leaf.table->name)->is_table();
             if (leaf.is_streamed && !is_view) pass.bound.streams.insert(plan.get());
-            return plan;
+            // The analyzer copies the top node to give it a DataFrame's id, and `streams` must find this one.
+            return source->plan_id ? resolved::with_output(plan, plan->output, plan->hidden) : plan;
         }};
         return copy;
     });

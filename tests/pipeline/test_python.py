@@ -115,6 +115,17 @@ def test_flows_and_auto_cdc(folder):
     assert folder.rows("TABLE type_2") == ["1 a 1 2", "1 b 2 3", "2 z 0 None"]
 
 
+def test_a_grouped_stream_is_not_appended_to(folder):
+    folder.lake.rows("CREATE TABLE feed AS SELECT 1 AS k")
+    folder.write("code/a.sql", "CREATE STREAMING TABLE bronze AS SELECT * FROM STREAM feed")
+    counts = "@dp.table\ndef counts():\n    return spark.readStream.table('bronze').groupBy('k').count()\n"
+    folder.write("code/b.py", IMPORTS + counts)
+    folder.run()
+    folder.lake.rows("INSERT INTO feed VALUES (1), (2)")
+    folder.run()
+    assert folder.rows("TABLE counts") == ["1 2", "2 1"]
+
+
 def test_what_python_takes_from_outside_is_seen_at_each_run(folder):
     folder.write("helpers.py", "def change(n):\n    return n + 1\n")
     folder.write(
