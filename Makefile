@@ -10,7 +10,7 @@ CMAKE := PATH="$(TOOLS):$$PATH" $(TOOLS)/cmake
 JOBS := $(shell nproc)
 CPP_FILES = $(shell find src tests cmake -name '*.cpp' -o -name '*.h')
 
-.PHONY: all demo test lint format interop sanitize sanitize-threads fuzz faults soak spill unit-tests minio clean
+.PHONY: all demo test lint format interop bench sanitize sanitize-threads fuzz faults soak spill unit-tests minio clean
 
 all: build/build.ninja
 	@$(CMAKE) --build build --parallel $(JOBS)
@@ -33,6 +33,10 @@ test: unit-tests minio
 
 interop: all minio
 	$(LOCHAN_PYTHON) -m pytest -q tests/interop
+
+# Prints the tables of docs/performance.md. Nothing else should be running.
+bench: all
+	peers=$$(python3 scripts/provision.py peers) && $$peers/bin/python bench/tables.py && $$peers/bin/python bench/pipeline.py
 
 # The tests again, under AddressSanitizer and UndefinedBehaviorSanitizer.
 sanitize:
@@ -70,7 +74,7 @@ lint: all
 	@$(TOOLS)/clang-format --dry-run --Werror $(CPP_FILES)
 	$(LOCHAN_PYTHON) -m ruff format --check --quiet
 	$(LOCHAN_PYTHON) -m ruff check --quiet
-	$(LOCHAN_PYTHON) -m mypy scripts python
+	$(LOCHAN_PYTHON) -m mypy scripts python bench
 	$(LOCHAN_PYTHON) scripts/check_local_names.py
 	$(LOCHAN_PYTHON) scripts/web.py lint
 	PATH="$(TOOLS):$$PATH" $(LOCHAN_PYTHON) $(TOOLS)/run-clang-tidy -p build -j $(JOBS) -quiet -hide-progress

@@ -1,4 +1,4 @@
-"""Writes the benchmark's input files: data.py FOLDER SCALE
+"""Writes the benchmark's input files: data.py tables|pipeline FOLDER SCALE
 
 It is a program of its own because a child's peak memory starts from its parent's.
 """
@@ -8,6 +8,9 @@ from pathlib import Path
 
 import duckdb
 from workloads import ROWS, WIDE, WIDE_ROWS
+
+PIPELINE_ROWS = 10_000_000
+PIPELINE_FILES = 100
 
 
 def orders_sql(first: int, end: int, seed: int = 0) -> str:
@@ -46,7 +49,7 @@ def write_file(query: str, path: Path) -> None:
         unfinished.rename(path)
 
 
-def prepare(data: Path, scale: float) -> None:
+def prepare_tables(data: Path, scale: float) -> None:
     rows = round(ROWS * scale)
     orders = f"({orders_sql(0, rows)})"
     others = f"({orders_sql(0, rows + rows // 1000, seed=1)})"
@@ -63,5 +66,13 @@ def prepare(data: Path, scale: float) -> None:
         write_file(query, data / name)
 
 
+def prepare_pipeline(data: Path, scale: float) -> None:
+    """With one more file, which is the new input."""
+    rows = round(PIPELINE_ROWS * scale) // PIPELINE_FILES
+    for number in range(PIPELINE_FILES + 1):
+        write_file(orders_sql(number * rows, (number + 1) * rows), data / f"landing/orders-{number:03}.csv")
+
+
 if __name__ == "__main__":
-    prepare(Path(sys.argv[1]), float(sys.argv[2]))
+    prepare = prepare_tables if sys.argv[1] == "tables" else prepare_pipeline
+    prepare(Path(sys.argv[2]), float(sys.argv[3]))

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -43,3 +44,9 @@ def measure(*command: str | Path, limit_seconds: float = 3600) -> Measured:
 
 def lochan(lake: Path, *arguments: str | Path) -> Measured:
     return measure(LOCHAN, "--lake", lake, *arguments)
+
+
+def prepared_data(benchmark: str, scale: float) -> Path:
+    folder = ROOT / f"build/bench/{benchmark}-{scale:g}"
+    measure(sys.executable, ROOT / "bench/data.py", benchmark, folder, str(scale))
+    return folder

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import ROOT, Failed, Measured, lochan, measure
+from measure import ROOT, Failed, Measured, lochan, measure, prepared_data
 from peers import newest_metadata, peers_for
 from workloads import WORKLOADS, Load, Merge, Work, ddl, merge_sql, starting_table
 
@@ -33,8 +33,8 @@ def run_once(engine: str, workload: str, table_format: str, data: Path, scale: f
         if engine == "lochan":
             done = with_lochan(work, table_format, data, lake)
         else:
-            command = [sys.executable, ROOT / "bench/peers.py", engine, workload, table_format, data, table]
-            done = measure(*command, limit_seconds=limit)
+            arguments = (engine, workload, table_format, data, table)
+            done = measure(sys.executable, ROOT / "bench/peers.py", *arguments, limit_seconds=limit)
         path = table if table_format == "delta" else newest_metadata(table)
         query = f"SELECT count(*), sum(hash(*)) FROM {table_format}.`{path}`"
         answer = lochan(lake, "sql", "--format", "csv", "-e", query).output.rpartition("\n")[2]
@@ -73,8 +73,7 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1)
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
-    data = ROOT / f"build/bench/scale-{options.scale:g}"
-    measure(sys.executable, ROOT / "bench/data.py", data, str(options.scale))
+    data = prepared_data("tables", options.scale)
     print("| Work | Lochan | Peers | Ratio |\n|---|---|---|---|")
     for table_format in [options.format] if options.format else FORMATS:
         for workload in options.workloads or WORKLOADS:

@@ -1,0 +1,5 @@
+name: orders
+storage: pipeline-storage
+libraries:
+  - glob:
+      include: transformations/**
