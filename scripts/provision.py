@@ -118,7 +118,8 @@ def install_toolchain(prefix: Path, pins: list[str]) -> None:
 def install_python(prefix: Path, pins: list[str]) -> None:
     venv.create(prefix, with_pip=True, symlinks=True)
     pip_install(prefix, *(pin for pin in pins if pin != DELTA_SPARK))
-    pip_install(prefix, "--no-deps", DELTA_SPARK)
+    if DELTA_SPARK in pins:
+        pip_install(prefix, "--no-deps", DELTA_SPARK)
 
 
 def provide(name: str, pins: list[str], install: Callable[[Path, list[str]], None]) -> Path:
@@ -136,12 +137,14 @@ def provide(name: str, pins: list[str], install: Callable[[Path, list[str]], Non
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["toolchain", "python", *PROGRAMS])
+    parser.add_argument("part", choices=["toolchain", "python", "peers", *PROGRAMS])
     part = parser.parse_args().part
     if part in PROGRAMS:
         print(provide(part, PROGRAMS[part], install_programs))
     elif part == "toolchain":
         print(provide("env", read_pins("toolchain.txt"), install_toolchain))
+    elif part == "peers":
+        print(provide(part, read_pins("peers.txt"), install_python))
     else:
         print(provide("python", [*read_pins("requirements.txt"), DELTA_SPARK], install_python))
 
