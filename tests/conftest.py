@@ -1,7 +1,7 @@
 import pytest
 from harness import SHARED, Lake
 
-pytest.register_assert_rewrite("answers")
+pytest.register_assert_rewrite("answers", "remote.twins")
 
 
 @pytest.fixture

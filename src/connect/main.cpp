@@ -3,8 +3,8 @@
 // It prints its address and serves until a signal ends it. Given the descriptor of a socket, it writes the address
 // there instead, and also ends when the other side closes.
 //
-// lochan-server --run COMMAND: `lochan run`, for a pipeline that needs Python.
-// lochan-server --ledger COMMAND: the same for `lochan ledger`.
+// lochan-server --run COMMAND: `lochan run`, for a pipeline that needs Python or runs on Spark.
+// lochan-server --ledger COMMAND: `lochan ledger`, for one that needs Python.
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -17,6 +17,7 @@
 #include "base/error.h"
 #include "base/process.h"
 #include "connect/pipelines/python_files.h"
+#include "connect/remote/spark_executor.h"
 #include "connect/service.h"
 #include "connect/worker.h"
 #include "pipeline/command.h"
@@ -69,7 +70,9 @@ void stop_when_closed(int socket) {
 }
 
 [[noreturn]] void run_pipeline(const std::string& encoded) {
-    run_with_python([&] { return pipeline::run_command(pipeline::decode_run_command(encoded), read_python_files); });
+    const pipeline::RunCommand command = pipeline::decode_run_command(encoded);
+    const auto executor = command.remote.empty() ? nullptr : spark_executor(command.remote);
+    run_with_python([&] { return pipeline::run_command(command, read_python_files, executor.get()); });
 }
 
 [[noreturn]] void show_ledger(const std::string& encoded) {

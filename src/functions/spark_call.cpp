@@ -129,6 +129,8 @@ ExprPtr bind_for_spark(const Function& function, Call& call, size_t written) {
     given.arguments.resize(written);
     record_lambdas(call, given.arguments);
     ExprPtr bound = fold(function.bind(call));
+    const bool is_sum_or_mean = given.name == "sum" || given.name == "avg" || given.name == "mean";
+    if (is_sum_or_mean && as_spark_call(*bound) != nullptr) return bound;
     if (function.kind == Kind::Aggregate || function.kind == Kind::Window) return spark_aggregate(given, bound);
     if (function.kind == Kind::Scalar) {
         if (ExprPtr value = computed_constant(call.context, bound)) return value;

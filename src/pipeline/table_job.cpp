@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "functions/spark_call.h"
 #include "pipeline/appends.h"
 #include "pipeline/contract.h"
 #include "pipeline/drift.h"
@@ -10,6 +11,7 @@
 #include "session/define/columns.h"
 #include "session/sources.h"
 #include "session/state.h"
+#include "session/write/destination.h"
 #include "session/write/evolution.h"
 
 namespace lochan::pipeline {
@@ -181,7 +183,14 @@ std::optional<std::string> TableJob::plan() {
         const Query& query = dataset_.flows[i].query;
         session::Execution execution = workspace_.execution_for(query);
         const PlanPtr rows = with_rules(workspace_, execution, dataset_, bounds[i], bounds[i].plan, false);
-        query.origin.guard([&] { workspace_.executor.admit(rows); });
+        query.origin.guard([&] {
+            // Another engine must also be able to fill and check the table's columns.
+            if (feeding_ == Feeding::Changes || !functions::is_for_spark(execution.context()))
+                return workspace_.executor.admit(rows);
+            session::Destination destination(execution, dataset_.name, format_, metadata);
+            destination.fill_missing_fields();
+            workspace_.executor.admit(destination.checked(destination.complete(rows, session::Matching::ByName)));
+        });
         has_quarantine_ |= !bounds[i].files.empty();
     }
     // The format checks names, types and properties as a table is begun, which writes nothing.

@@ -71,6 +71,8 @@ private:
     std::string print_pattern(const resolved::Expr& expr, std::string_view pattern);
     std::string print_native(const resolved::Expr& expr, const std::string& pattern);
     std::string print_kernel(const resolved::Expr& expr);
+    static bool is_generator_call(const resolved::Expr& expr);
+    std::string print_row_count(const resolved::Expr& generator);
     std::string print_aggregate(const resolved::Expr& expr, const resolved::Aggregate& node);
     std::string print_window(const resolved::Window& window);
     std::string print_subquery(const resolved::Expr& expr, const resolved::Subquery& node);

@@ -117,7 +117,9 @@ private:
         return fmt("({} COLLATE {})", operand(node.value), identifier(node.collation));
     }
     std::string print(const Lambda& node) const {
-        return fmt("({}) -> {}", join(node.parameters, ", ", identifier), operand(node.body));
+        std::vector<std::string> names;
+        std::ranges::transform(node.parameters, std::back_inserter(names), identifier);
+        return lambda_sql(names, operand(node.body));
     }
     std::string print(const RegexColumns& node) const {
         return placeholder("a column pattern", quote_name(node.pattern));
@@ -198,6 +200,12 @@ std::string describe(const ExprPtr& expr) { return Printer(false)(expr); }
 
 std::string call_sql(const std::string& name, std::span<const std::string> operands) {
     return special_form(name, operands).value_or(fmt("{}({})", name, join(operands, ", ")));
+}
+
+std::string lambda_sql(std::span<const std::string> parameters, std::string_view body) {
+    // Spark allows no brackets around a single parameter.
+    return parameters.size() == 1 ? fmt("{} -> {}", parameters[0], body)
+                                  : fmt("({}) -> {}", join(parameters, ", "), body);
 }
 
 std::string quote_string(std::string_view text) {

@@ -15,6 +15,7 @@ std::string describe(const plan::ExprPtr& expr);
 
 /// A call of a built-in function or operator, given the text of its arguments.
 std::string call_sql(const std::string& name, std::span<const std::string> operands);
+std::string lambda_sql(std::span<const std::string> parameters, std::string_view body);
 
 /// A Spark SQL string literal: in single quotes, with escapes.
 std::string quote_string(std::string_view text);

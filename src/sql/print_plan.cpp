@@ -132,7 +132,7 @@ PlanPrinter::From PlanPrinter::rows(const resolved::Values& node, const Plan& pl
                              join(positions, ", ", [&](size_t) { return fmt("c{}", count++); })),
                          plan, positions);
     }
-    if (positions.empty()) return select({fmt("range({})", node.rows.size())}, {});
+    if (positions.empty()) return {node.rows.size() == 1 ? "(SELECT 1 AS one)" : fmt("range({})", node.rows.size())};
     return as_output(
         fmt("(SELECT {}{})", join(rows, " UNION ALL SELECT ", numbered_list), node.rows.empty() ? " WHERE false" : ""),
         plan, positions);
@@ -276,11 +276,15 @@ PlanPrinter::From PlanPrinter::rows(const resolved::SetOperation& node, const Pl
 PlanPrinter::From PlanPrinter::rows(const resolved::Generate& node, const Plan& plan, const Demand& demand) {
     From from = rows_for(*plan.inputs[0], {demand.columns}, {node.elements});
     const functions::SparkCall* call = functions::as_spark_call(*node.elements);
-    const functions::Function* function = call != nullptr ? functions::find_function(call->name) : nullptr;
-    const bool is_generator = function != nullptr && function->kind == functions::Kind::Generator;
+    const bool is_generator = is_generator_call(*node.elements);
     const std::string elements = print(node.elements, from);
     const std::string names = join(node.columns, ", ", [&](ColumnId id) { return name_of(id); });
-    if (is_generator && call->name.starts_with("variant_")) {
+    const auto* values = plan.inputs[0]->as<resolved::Values>();
+    if (is_generator && values != nullptr && values->rows.size() == 1 && from.columns.empty() &&
+        node.outer == call->name.ends_with("_outer")) {
+        // Only in this form may it read the columns of the query around it.
+        from.sql = fmt("{} AS g({})", elements, names);
+    } else if (is_generator && call->name.starts_with("variant_")) {
         // Spark has these only as table functions.
         from.sql += fmt(" {} JOIN LATERAL {} AS g({}) ON true", node.outer ? "LEFT" : "INNER", elements, names);
     } else {

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/overloaded.h"
+#include "functions/calendar.h"
+#include "functions/decimal.h"
 #include "functions/fold.h"
 #include "functions/spark_call.h"
 #include "functions/to_text.h"
@@ -44,6 +46,16 @@ bool is_zero(const Value& offset, const Type& type) {
     return type.is(TypeKind::CalendarInterval) ? offset.as_interval() == CalendarInterval{} : offset.as_int() == 0;
 }
 
+/// A frame's offset must be a literal, which a calendar interval cannot be.
+std::string offset_sql(const Value& offset, const Type& type) {
+    if (!type.is(TypeKind::CalendarInterval)) return literal_sql(offset, type);
+    const auto [months, days, micros] = offset.as_interval();
+    if (months != 0 && (days != 0 || micros != 0)) refuse_on_spark("a window frame of both months and days");
+    return months != 0 ? fmt("INTERVAL '{}' MONTH", months)
+                       : literal_sql(days * functions::kMicrosPerDay + micros,
+                                     Type::interval(IntervalUnit::Day, IntervalUnit::Second));
+}
+
 /// Whether the analyzer's pattern has only words and signs that mean the same to the engine and to Spark.
 bool is_common_sql(std::string_view pattern) {
     constexpr auto kWords = std::to_array<std::string_view>(
@@ -78,7 +90,13 @@ std::string literal_sql(const Value& value, const Type& type) {
             return fmt("make_interval(0, {}, 0, {}, 0, 0, {})", interval.months, interval.days,
                        literal_sql(Int128{interval.micros}, Type::decimal(18, 6)));
         }
-        case TypeKind::Decimal:
+        case TypeKind::Decimal: {
+            // Some functions take only a bare literal.
+            const std::string text = functions::to_text(value, type) + "BD";
+            const bool has_all_digits =
+                std::max<int>(functions::count_digits(value.as_decimal()), type.scale()) == type.precision();
+            return has_all_digits ? text : fmt("CAST({} AS {})", text, type.to_sql());
+        }
         case TypeKind::Time: return fmt("CAST('{}' AS {})", functions::to_text(value, type), type.to_sql());
         default: return functions::to_sql_text(value, type);
     }
@@ -94,26 +112,27 @@ std::string PlanPrinter::print(const resolved::ExprPtr& expr, const From& from) 
 std::string PlanPrinter::print(const resolved::ExprPtr& expr) {
     const std::string_view outer = shown_;
     if (!expr->display.empty()) shown_ = expr->display;
-    std::string sql = std::visit(
-        Overloaded{
-            [&](const resolved::Literal& node) {
-                // Beside a decimal, Spark gives a written integer only the digits that it needs.
-                const std::string text = literal_sql(node.value, expr->type);
-                const bool was_computed =
-                    expr->type.is_integral() && !node.value.is_null() && !functions::is_written_literal(expr);
-                return was_computed ? fmt("CAST({} AS {})", text, expr->type.to_sql()) : text;
-            },
-            [&](const resolved::Column& node) { return name_of(node.id); },
-            [&](const resolved::Native& node) { return print_native(*expr, node.pattern); },
-            [&](const resolved::KernelCall&) { return print_kernel(*expr); },
-            [&](const resolved::Aggregate& node) { return print_aggregate(*expr, node); },
-            [&](const resolved::Lambda& node) {
-                return fmt("({}) -> {}", join(node.parameters, ", ", [&](ColumnId id) { return name_of(id); }),
-                           print(expr->children[0]));
-            },
-            [&](const resolved::Subquery& node) { return print_subquery(*expr, node); },
-        },
-        expr->node);
+    std::string sql = std::visit(Overloaded{
+                                     [&](const resolved::Literal& node) {
+                                         // Beside a decimal, Spark gives a written integer only the digits that it
+                                         // needs.
+                                         const std::string text = literal_sql(node.value, expr->type);
+                                         const bool was_computed = expr->type.is_integral() && !node.value.is_null() &&
+                                                                   !functions::is_written_literal(expr);
+                                         return was_computed ? fmt("CAST({} AS {})", text, expr->type.to_sql()) : text;
+                                     },
+                                     [&](const resolved::Column& node) { return name_of(node.id); },
+                                     [&](const resolved::Native& node) { return print_native(*expr, node.pattern); },
+                                     [&](const resolved::KernelCall&) { return print_kernel(*expr); },
+                                     [&](const resolved::Aggregate& node) { return print_aggregate(*expr, node); },
+                                     [&](const resolved::Lambda& node) {
+                                         std::vector<std::string> names;
+                                         for (const ColumnId id : node.parameters) names.push_back(name_of(id));
+                                         return lambda_sql(names, print(expr->children[0]));
+                                     },
+                                     [&](const resolved::Subquery& node) { return print_subquery(*expr, node); },
+                                 },
+                                 expr->node);
     shown_ = outer;
     return sql;
 }
@@ -179,21 +198,44 @@ std::string PlanPrinter::print_kernel(const resolved::Expr& expr) {
         call->time_zone.value_or(target_.time_zone) != target_.time_zone) {
         refuse_on_spark(fmt("\"{}\", which has another time zone or ANSI mode than the rest of its query", shown_));
     }
+    if (call->name == "size" && is_generator_call(*expr.children.at(0))) return print_row_count(*expr.children[0]);
     if (!call->pattern.empty()) return print_pattern(expr, call->pattern);
     std::vector<std::string> operands;
     for (const resolved::ExprPtr& child : expr.children) operands.push_back(print(child));
     return call_sql(call->name, operands);
 }
 
+bool PlanPrinter::is_generator_call(const resolved::Expr& expr) {
+    const functions::SparkCall* call = functions::as_spark_call(expr);
+    const functions::Function* function = call != nullptr ? functions::find_function(call->name) : nullptr;
+    return function != nullptr && function->kind == functions::Kind::Generator;
+}
+
+/// In a plan a generator is an array of its rows, but in Spark it is no value.
+std::string PlanPrinter::print_row_count(const resolved::Expr& generator) {
+    const std::string& name = functions::as_spark_call(generator)->name;
+    if (name == "json_tuple") return "1";
+    if (name == "stack") return print(generator.children.at(0));
+    return print_pattern(
+        generator,
+        name.starts_with("variant_")
+            ? "size(coalesce(TRY_CAST($0 AS ARRAY<VARIANT>), map_values(TRY_CAST($0 AS MAP<STRING, VARIANT>))))"
+            : "size($0)");
+}
+
 std::string PlanPrinter::print_aggregate(const resolved::Expr& expr, const resolved::Aggregate& node) {
     std::vector<std::string> operands;
     for (const resolved::ExprPtr& child : expr.children) operands.push_back(print(child));
     if (node.function == "count" && operands.empty()) operands.emplace_back("1");
+    // The engine's sum may be of a wider decimal type than Spark's.
+    const bool is_decimal_sum = node.function == "sum" && expr.type.is(TypeKind::Decimal);
+    if (is_decimal_sum && expr.children[0]->type.is_integral())
+        operands[0] = fmt("CAST({} AS DECIMAL(28,0))", operands[0]);
     std::string sql = fmt("{}({}{})", node.function, node.distinct ? "DISTINCT " : "", join(operands, ", "));
     if (!node.order_by.empty()) sql += fmt(" WITHIN GROUP (ORDER BY {})", print_keys(node.order_by));
     if (node.filter) sql += fmt(" FILTER (WHERE {})", print(node.filter));
     if (node.ignore_nulls) sql += " IGNORE NULLS";
-    if (!node.window) return sql;
+    if (!node.window) return is_decimal_sum ? fmt("CAST({} AS {})", sql, expr.type.to_sql()) : sql;
 
     resolved::Window window = *node.window;
     if (node.function == "row_number" && window.order_by.empty()) {
@@ -218,7 +260,7 @@ std::string PlanPrinter::print_window(const resolved::Window& window) {
             if (!end.offset) return words;
             const Value& offset = end.offset->as<resolved::Literal>()->value;
             if (is_zero(offset, end.offset->type)) return std::string("CURRENT ROW");
-            return fmt("{} {}", literal_sql(offset, frame->by_rows ? TypeKind::Int : end.offset->type), words);
+            return fmt("{} {}", offset_sql(offset, frame->by_rows ? TypeKind::Int : end.offset->type), words);
         };
         parts.push_back(
             fmt("{} BETWEEN {} AND {}", frame->by_rows ? "ROWS" : "RANGE", bound(frame->start), bound(frame->end)));

@@ -3,6 +3,7 @@
 #include "functions/families.h"
 #include "functions/families/aggregation.h"
 #include "functions/loops.h"
+#include "functions/spark_call.h"
 
 namespace lochan::functions {
 namespace {
@@ -39,6 +40,12 @@ Value add_up_decimals(Values in) {
     return fits_precision(total, kMaxDecimalPrecision) ? Value(total) : Value();
 }
 
+/// Lets Spark take the same last step, so that it stores the same running totals for a view as the engine does.
+ExprPtr also_on_spark(const Call& call, const ExprPtr& step, std::string pattern) {
+    const bool is_plain = call.context.ansi && !is_try(call) && !call.distinct && !call.window;
+    return is_plain && is_for_spark(call.context) ? with_spark_form(step, std::move(pattern)) : step;
+}
+
 /// The total of integers, intervals or decimals in 128 bits, which may be beyond the 38 digits of its type.
 ExprPtr wide_sum(const Call& call) {
     const Type& input = call.type(0);
@@ -62,7 +69,8 @@ ExprPtr checked_sum(const Call& call) {
         return overflowed<T>(lenient,
                              interval ? "INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION" : "ARITHMETIC_OVERFLOW");
     };
-    return kernel(loop<Int128>(narrow), {wide_sum(call)}, call.type(0));
+    const ExprPtr total = kernel(loop<Int128>(narrow), {wide_sum(call)}, call.type(0));
+    return interval ? total : also_on_spark(call, total, "CAST($0 AS $T)");
 }
 
 ExprPtr decimal_sum(const Call& call) {
@@ -72,7 +80,7 @@ ExprPtr decimal_sum(const Call& call) {
     const auto check = [lenient = is_try(call) || !call.context.ansi](Int128 total) -> std::optional<Int128> {
         return fits_precision(total, kMaxDecimalPrecision) ? total : overflowed<Int128>(lenient);
     };
-    return kernel(loop<Int128>(check), {wide_sum(call)}, result);
+    return also_on_spark(call, kernel(loop<Int128>(check), {wide_sum(call)}, result), "$0");
 }
 
 ExprPtr sum_of(const Call& call) {
@@ -108,7 +116,13 @@ ExprPtr decimal_average(const Call& call) {
         const auto mean = divide_decimals({total, scale}, {count, 0}, result);
         return mean ? mean : overflowed<Int128>(lenient, "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION");
     };
-    return kernel(loop<Int128, int64_t>(divide), {wide_sum(call), count_of(call)}, result);
+    const ExprPtr mean = kernel(loop<Int128, int64_t>(divide), {wide_sum(call), count_of(call)}, result);
+    if (by_double) {
+        const std::string unit = "1" + std::string(scale, '0');
+        return also_on_spark(call, mean, fmt("CAST(try_divide(CAST($0 * {0}BD AS DOUBLE), $1) / {0}D AS $T)", unit));
+    }
+    // Spark's `/` rounds the total of 38 digits to six decimals, which is right only if the mean has as many.
+    return result.scale() == 6 ? also_on_spark(call, mean, "CAST(try_divide($0, $1) AS $T)") : mean;
 }
 
 template <class T>

@@ -4,6 +4,7 @@
 
 #include "functions/cast.h"
 #include "functions/registry.h"
+#include "functions/spark_call.h"
 #include "plan/build.h"
 #include "plan/resolved_build.h"
 
@@ -82,13 +83,19 @@ Totals::Totals(const Workbench& bench, PlanPtr group) : bench_(bench), group_(st
             add(Merge::Sum, "avg", bookkeeping("sum", summed, aggregate.filter));
             add(Merge::Count, "values", bookkeeping("count", integers, aggregate.filter));
         } else if (aggregate.distinct || !is_exact_total(*value) || may_overflow) {
-            add(Merge::None, function, value);
+            // The engine's other aggregates are steps towards Spark's, so neither may take the other's for its own.
+            const bool is_spark_only =
+                functions::is_for_spark(context) && function != "sum" && function != "avg" && function != "count";
+            add(Merge::None, is_spark_only ? "spark_" + function : function, value);
         } else if (function == "sum") {
             add(Merge::Sum, function, value);
             add(Merge::Count, "values", bookkeeping("count", value->children[0], aggregate.filter));
         } else {
             const bool is_least = function == "min" || function == "bool_and";
-            add(function.starts_with("count") ? Merge::Count : is_least ? Merge::Min : Merge::Max, function, value);
+            add(function.starts_with("count") ? Merge::Count
+                : is_least                    ? Merge::Min
+                                              : Merge::Max,
+                function == "count_star" ? "count" : function, value);
         }
     }
     add(Merge::Count, "rows", bookkeeping("count", functions::literal(int64_t{1}, TypeKind::Int), nullptr));
