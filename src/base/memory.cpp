@@ -41,8 +41,8 @@ uint64_t parse_memory_limit(std::string_view text) {
     constexpr std::string_view kPrefixes = "kmgt";
     constexpr double kLargest = 1e18;
     double number = 0;
-    const char* end = text.data() + text.size();
-    const std::string unit = ascii_lower(trim({std::from_chars(text.data(), end, number).ptr, end}));
+    const char* end = text.end();
+    const std::string unit = ascii_lower(trim({std::from_chars(text.begin(), end, number).ptr, end}));
     const size_t prefix = unit.empty() ? std::string_view::npos : kPrefixes.find(unit[0]);
     double bytes = 0;
     if (prefix != std::string_view::npos && (unit.size() == 1 || unit.substr(1) == "b" || unit.substr(1) == "ib")) {
@@ -61,7 +61,7 @@ uint64_t memory_limit() {
 }
 
 // The rest is for the program itself, tables' metadata and what the allocator keeps.
-uint64_t engine_budget() { return memory_limit() / 2; }
+uint64_t engine_budget() { return memory_limit() / 8 * 5; }
 uint64_t buffer_budget() { return memory_limit() / 4; }
 
 }  // namespace lochan

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/memory.h"
 #include "session/expressions.h"
 
 namespace lochan::session {
@@ -12,6 +13,8 @@ namespace {
 constexpr uint64_t kLeastFileBytes = uint64_t{256} << 10;
 /// One file's new values are held in memory.
 constexpr uint64_t kMostValues = 2'000'000;
+/// A guess, with room for a string.
+constexpr uint64_t kBytesPerValue = 256;
 
 std::vector<size_t> columns_in(int64_t bits, size_t width) {
     std::vector<size_t> columns;
@@ -38,8 +41,8 @@ std::map<int32_t, std::vector<size_t>> choose_patches(const table::Snapshot& sna
         if (file.size < kLeastFileBytes || file.masked || marks.count(index, RowMarks::kDeleted) != 0) continue;
         if ((changed_columns[index] & partition_columns) != 0) continue;
         std::vector<size_t> columns = columns_in(changed_columns[index], schema.size());
-        if (columns.size() * 2 <= schema.size() &&
-            marks.count(index, RowMarks::kRemoved) * (columns.size() + 1) <= kMostValues) {
+        if (columns.size() * 2 <= schema.size() && marks.count(index, RowMarks::kRemoved) * (columns.size() + 1) <=
+                                                       std::min(kMostValues, buffer_budget() / kBytesPerValue)) {
             patches[static_cast<int32_t>(index)] = std::move(columns);
         }
     }
