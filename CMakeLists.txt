@@ -26,11 +26,12 @@ include(cmake/parts.cmake)
 
 # From the bottom up: a part can use only those before it.
 foreach(part base aws storage engine parquet plan functions records csv json table delta iceberg catalog sql lower
-             analyzer files ledger session check ingest pipeline diff explore cli connect ui)
+             analyzer files ledger session check ingest pipeline diff explore api cli connect ui)
     if(EXISTS ${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt)
         add_subdirectory(src/${part})
     endif()
 endforeach()
 
+include(cmake/install.cmake)
 add_subdirectory(tests/unit)
 add_subdirectory(tests/fuzz)

@@ -8,15 +8,17 @@ endif
 TOOLS := $(LOCHAN_TOOLS)/bin
 CMAKE := PATH="$(TOOLS):$$PATH" $(TOOLS)/cmake
 JOBS := $(shell nproc)
-CPP_FILES = $(shell find src tests cmake -name '*.cpp' -o -name '*.h')
+CPP_FILES = $(shell find src include examples tests cmake -name '*.cpp' -o -name '*.h')
 
 .PHONY: all demo test lint format interop bench sanitize sanitize-threads fuzz faults soak spill unit-tests minio clean
+.PHONY: wheel sdist test-wheel
 
 all: build/build.ninja
 	@$(CMAKE) --build build --parallel $(JOBS)
 
-build/build.ninja:
+build/build.ninja: CMakePresets.json
 	@$(CMAKE) --preset release --log-level=WARNING
+	@touch $@
 
 unit-tests: all
 	@$(CMAKE) --build build --parallel $(JOBS) --target unit_tests
@@ -24,6 +26,18 @@ unit-tests: all
 demo: all
 	@rm -rf build/demo-lake
 	@sh examples/demo/run.sh build/bin/lochan build/demo-lake
+
+DIST ?= dist
+
+wheel: all
+	@$(CMAKE) --build build --parallel $(JOBS) --target lochan-library
+	@$(LOCHAN_PYTHON) scripts/package.py wheel "$(DIST)"
+
+sdist:
+	@$(LOCHAN_PYTHON) scripts/package.py sdist "$(DIST)"
+
+test-wheel: wheel
+	python3 tests/install/try_install.py $(TRY_FLAGS) "$$(ls -t "$(DIST)"/lochan-*.whl | head -1)"
 
 minio:
 	@python3 scripts/provision.py minio >/dev/null

@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 import os
+import sys
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
 __all__ = ["session"]
+
+# The wheel's copy of `delta`. It goes last, so that an installed delta-spark is found first.
+_BUNDLED = os.path.join(os.path.dirname(__file__), "_bundled")
+if os.path.isdir(_BUNDLED):
+    sys.path.append(_BUNDLED)
 
 
 def session(lake: str | os.PathLike[str] | None = None) -> SparkSession:

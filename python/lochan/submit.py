@@ -61,7 +61,7 @@ def usage_problem(arguments: list[str]) -> str | None:
     if path.is_dir() and not notebook_format.notebooks_in(path) and not (path / "__main__.py").exists():
         return f"{path} holds no notebooks. Name a script in it."
     if importlib.util.find_spec("pyspark") is None:
-        return f"{sys.executable} has no PySpark. Install pyspark-client for it, or set LOCHAN_PYTHON to another."
+        return f"{sys.executable} has no PySpark. Install lochan[spark] for it, or set LOCHAN_PYTHON to another."
     return None
 
 

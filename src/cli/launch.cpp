@@ -14,20 +14,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A Python environment that this program is installed in goes before the one that it was built with.
-std::string default_python(const fs::path& program_folder) {
-    for (const fs::path& python : {program_folder / "python3", fs::path(LOCHAN_BUILD_PYTHON)}) {
-        if (fs::exists(python)) return python;
-    }
-    return "python3";
-}
-
 void prepare_environment() {
     const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
     setenv("LOCHAN_SERVER", (folder / "lochan-server").c_str(), 1);
     setenv("LOCHAN_UI", (folder / "lochan-ui").c_str(), 1);
-    setenv("LOCHAN_PYTHON", default_python(folder).c_str(), 0);
-    if (fs::exists(LOCHAN_PYTHON_PACKAGES)) {
+    // An installed program takes nothing from the place in which it was built, even if that is still there.
+    const bool is_installed = fs::exists(folder / "../share/lochan");
+    const fs::path python = is_installed ? folder / "python3" : LOCHAN_BUILD_PYTHON;
+    setenv("LOCHAN_PYTHON", fs::exists(python) ? python.c_str() : "python3", 0);
+    if (!is_installed) {
         const char* others = std::getenv("PYTHONPATH");
         const std::string path =
             others != nullptr ? fmt("{}:{}", LOCHAN_PYTHON_PACKAGES, others) : LOCHAN_PYTHON_PACKAGES;

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/process.h"
 #include "cli/command.h"
+#include "cli/completion.h"
 #include "session/paths.h"
 
 namespace lochan::cli {
@@ -37,26 +38,28 @@ void set_memory_limit(const std::string& size) {
     try {
         parse_memory_limit(size);
     } catch (const Error& error) {
-        throw CLI::ValidationError("--memory-limit", error.message());
+        throw CLI::ValidationError(error.message());
     }
     setenv(kMemoryLimitVariable, size.c_str(), 1);
 }
 
 int run(int argc, char** argv) {
-    const std::vector<Command> commands = {sql_command(), ingest_command(), check_command(),  diff_command(),
-                                           ui_command(),  serve_command(),  submit_command(), init_command(),
-                                           run_command(), status_command(), undo_command(),   ledger_command()};
+    std::vector<Command> commands = {sql_command(), ingest_command(), check_command(),  diff_command(),
+                                     ui_command(),  serve_command(),  submit_command(), init_command(),
+                                     run_command(), status_command(), undo_command(),   ledger_command()};
     std::string lake;
+    const std::vector<Option> common_options = {
+        {"--lake", "The lake's folder or s3://bucket/path (else LOCHAN_LAKE, else ./lake)", Option::Takes::One,
+         [&](const std::string& path) { lake = path; }},
+        {"--memory-limit", "Such as 4GB (else LOCHAN_MEMORY_LIMIT, else 75% of the memory)", Option::Takes::One,
+         set_memory_limit}};
+    commands.push_back(completion_command(commands, common_options));
 
     CLI::App app("Lochan runs Spark SQL and PySpark on Delta Lake and Iceberg tables, on one machine.", "lochan");
     app.set_version_flag("--version", "lochan " LOCHAN_VERSION);
     app.require_subcommand(1);
     const auto add_common_options = [&](CLI::App& to) {
-        to.add_option_function<std::string>("--memory-limit", set_memory_limit,
-                                            "Such as 4GB (else LOCHAN_MEMORY_LIMIT, else 75% of the memory)")
-            ->type_name("SIZE");
-        to.add_option("--lake", lake, "The lake's folder or s3://bucket/path (else LOCHAN_LAKE, else ./lake)")
-            ->type_name("DIR");
+        for (const Option& option : common_options) add_option(to, option);
     };
     add_common_options(app);
     for (const Command& command : commands) {

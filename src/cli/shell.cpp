@@ -148,6 +148,8 @@ private:
 }  // namespace
 
 int run_shell(session::Session& session, Format format) {
+    // The bundled library looks for terminals only where it was built, which the empty entry stands for.
+    setenv("TERMINFO_DIRS", "/etc/terminfo:/lib/terminfo:/usr/share/terminfo:", 0);
     std::setlocale(LC_CTYPE, "");
     std::fprintf(stderr, "Lake: %s\nEnd a statement with ;  Tab completes, Ctrl-C cancels, Ctrl-D leaves.\n",
                  session.lake().c_str());

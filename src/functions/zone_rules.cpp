@@ -27,7 +27,7 @@ std::string read_zone_file(std::string_view region) {
     std::error_code ignored;
     const auto program = std::filesystem::read_symlink("/proc/self/exe", ignored);
     const std::filesystem::path folders[] = {chosen != nullptr ? chosen : "", "/usr/share/zoneinfo",
-                                             program.parent_path() / "../share/zoneinfo", LOCHAN_ZONEINFO};
+                                             program.parent_path() / "../share/lochan/zoneinfo", LOCHAN_ZONEINFO};
     for (const auto& folder : folders) {
         if (folder.empty() || !std::filesystem::is_regular_file(folder / region, ignored)) continue;
         std::ostringstream bytes;

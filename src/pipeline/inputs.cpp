@@ -12,6 +12,7 @@
 #include "pipeline/home.h"
 #include "session/file_tables.h"
 #include "session/state.h"
+#include "session/store_settings.h"
 #include "sql/parser.h"
 
 namespace lochan::pipeline {
@@ -80,7 +81,9 @@ public:
     Surveyor(const Definition& definition, const std::string& fingerprint, bool is_check)
         : definition_(definition), is_check_(is_check) {
         digest_.add(fingerprint);
-        for (const auto& [key, value] : definition.spec.configuration) digest_.add(key).add(value);
+        for (const auto& [key, value] : definition.spec.configuration) {
+            if (!session::is_store_setting(key)) digest_.add(key).add(value);
+        }
     }
 
     void add_dataset(session::Execution& execution, const Dataset& dataset) {

@@ -20,6 +20,7 @@ COMMANDS = {
     "ui": "--port",
     "serve": "--port",
     "submit": "--ledger",
+    "completion": "",
     "init": "",
     "run": "--spec --dry-run --refresh --full-refresh --full-refresh-all --watch --remote --format",
     "status": "--format --html",

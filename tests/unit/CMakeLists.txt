@@ -18,3 +18,5 @@ endforeach()
 
 # Its queries come from SQL text, and read tables.
 target_link_libraries(test_ledger PRIVATE lochan_session)
+# Arrow's own library checks what the public API gives.
+target_link_libraries(test_api PRIVATE arrow)

@@ -8,6 +8,7 @@
 #include "pipeline/definition/validation.h"
 #include "session/execution.h"
 #include "session/state.h"
+#include "session/store_settings.h"
 #include "sql/cursor.h"
 
 namespace lochan::pipeline {
@@ -149,7 +150,12 @@ Name Declarations::resolve(const Name& name, const Name& scope) const {
 std::string Declarations::bind(Query& query, const Context& context) const {
     Digest digest;
     digest.add(context.content);
-    for (const auto& [key, value] : query.settings) digest.add(key).add(value);
+    for (const auto& [key, value] : query.settings) {
+        if (session::is_store_setting(key)) {
+            refuse(fmt("{} for one query of a pipeline (give it under `configuration` in spark-pipeline.yml)", key));
+        }
+        digest.add(key).add(value);
+    }
     query.relation = rewrite_sources(query.relation, [&](const plan::RelationPtr& source) -> plan::RelationPtr {
         if (source->as<plan::TableName>() == nullptr) return nullptr;
         return altered<plan::TableName>(*source, [&](plan::TableName& table) {

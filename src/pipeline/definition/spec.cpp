@@ -8,6 +8,7 @@
 
 #include "pipeline/definition/digest.h"
 #include "pipeline/definition/load.h"
+#include "session/store_settings.h"
 #include "storage/storage.h"
 
 namespace lochan::pipeline {
@@ -175,7 +176,10 @@ Spec read_spec(const std::string& path) { return SpecReader(find_spec_file(path)
 std::string fingerprint_of_files(const Spec& spec) {
     Digest digest;
     digest.add(spec.name).add(spec.storage).add(spec.catalog.value_or("")).add(spec.database.value_or(""));
-    for (const auto& [key, value] : spec.configuration) digest.add(key).add(value);
+    for (const auto& [key, value] : spec.configuration) {
+        // New credentials change no table.
+        if (!session::is_store_setting(key)) digest.add(key).add(value);
+    }
     for (const std::string& file : spec.files)
         digest.add(file).add(storage::local_storage()->read_all(spec.folder + "/" + file));
     return digest.text();

@@ -74,18 +74,21 @@ private:
             first_piece_ = 0;
         }
         if (offset != 0 && offset != next_offset_) return false;
-        next_offset_ = offset + length;
-        while (offset < next_offset_) {
+        // After a failure the pieces match no position.
+        next_offset_ = 0;
+        const uint64_t end = offset + length;
+        while (offset < end) {
             if (offset / kPieceBytes > first_piece_) {
                 pieces_.pop_front();
                 ++first_piece_;
             }
             // A look at the first lines fetches one piece. The more has been read, the more is likely to be.
-            fetch_ahead(std::min<uint64_t>(kMostPiecesAhead, 1 + 2 * (next_offset_ - 1) / kPieceBytes));
-            const size_t copied = pieces_.front().get().copy(buffer, next_offset_ - offset, offset % kPieceBytes);
+            fetch_ahead(std::min<uint64_t>(kMostPiecesAhead, 1 + 2 * (end - 1) / kPieceBytes));
+            const size_t copied = pieces_.front().get().copy(buffer, end - offset, offset % kPieceBytes);
             buffer += copied;
             offset += copied;
         }
+        next_offset_ = end;
         return true;
     }
 
