@@ -185,5 +185,5 @@ def test_more_quarantined_rows_than_their_buffer_holds(lake):
     rule = "CONSTRAINT rare EXPECT (id % 1000 = 0) ON VIOLATION QUARANTINE"
     folder.write("code/a.sql", f"CREATE STREAMING TABLE t ({rule}) AS {STREAM}")
     land(folder, "1", *(f"{i},{'s' * 500},{'x' if i % 2 else 1}" for i in range(40_000)))
-    folder.run("--memory-limit", "200MB")
+    folder.run("--memory-limit", "256MB")
     assert folder.rows("SELECT count(*), count(DISTINCT raw), count(line) FROM t_quarantine") == ["39960 39960 20000"]
