@@ -14,7 +14,21 @@ const resolved::StoredTable* stored_table(const Plan& plan) {
     return scan != nullptr ? dynamic_cast<const resolved::StoredTable*>(scan->source.get()) : nullptr;
 }
 
+std::optional<int64_t> rows_in_range(const resolved::Range& range) {
+    std::vector<Int128> bounds;
+    for (const ExprPtr& bound : {range.start, range.end, range.step}) {
+        const auto* literal = bound->as<resolved::Literal>();
+        if (literal == nullptr || literal->value.is_null()) return std::nullopt;
+        bounds.push_back(literal->value.as_int());
+    }
+    const Int128 step = bounds[2];
+    if (step == 0) return std::nullopt;
+    const Int128 rows = (bounds[1] - bounds[0] + step - (step > 0 ? 1 : -1)) / step;
+    return static_cast<int64_t>(std::clamp<Int128>(rows, 0, INT64_MAX));
+}
+
 std::optional<int64_t> known_rows(const Plan& plan) {
+    if (const auto* range = plan.as<resolved::Range>()) return rows_in_range(*range);
     if (plan.as<resolved::Compute>() != nullptr) return known_rows(*plan.inputs[0]);
     if (const auto* values = plan.as<resolved::Values>()) return values->rows.size();
     const resolved::StoredTable* table = stored_table(plan);
@@ -235,8 +249,11 @@ private:
     Node outline(const resolved::Deduplicate& /*node*/, const PlanPtr& plan, const std::string& /*alias*/) {
         return step_over_input(Role::Deduplicate, plan);
     }
-    Node outline(const resolved::Limit& /*node*/, const PlanPtr& plan, const std::string& /*alias*/) {
-        return step_over_input(Role::Limit, plan);
+    Node outline(const resolved::Limit& /*node*/, const PlanPtr& plan, const std::string& alias) {
+        // A recursion may rely on the limit to end it.
+        bool recurs = false;
+        resolved::for_each_node(plan, [&](const Plan& node) { recurs |= node.as<resolved::Recursion>() != nullptr; });
+        return recurs ? source(plan, alias) : step_over_input(Role::Limit, plan);
     }
     Node outline(const resolved::Generate& /*node*/, const PlanPtr& plan, const std::string& /*alias*/) {
         return step_over_input(Role::Generate, plan);

@@ -34,13 +34,15 @@ void change_expressions(Plan::Node& node, const ChangeExpr& change) {
 /// Copies a plan and its subqueries, each node once.
 class PlanCopier {
 public:
-    PlanCopier(const std::map<const Plan*, PlanPtr>& replacements, ChangeExpr change)
-        : replacements_(replacements), change_(std::move(change)) {}
+    PlanCopier(std::map<const Plan*, PlanPtr> replacements, ChangeExpr change)
+        : replacements_(std::move(replacements)), change_(std::move(change)) {}
 
     PlanPtr copy(const PlanPtr& plan) {
         if (const auto known = copies_.find(plan.get()); known != copies_.end()) return known->second;
-        const auto replacement = replacements_.find(plan.get());
-        if (replacement != replacements_.end()) return copies_[plan.get()] = copy(replacement->second);
+        // Taken out first, since a replacement may hold the node that it replaces.
+        if (const auto replacement = replacements_.extract(plan.get())) {
+            return copies_[plan.get()] = copy(replacement.mapped());
+        }
 
         auto result = std::make_shared<Plan>(*plan);
         for (PlanPtr& input : result->inputs) input = copy(input);
@@ -60,7 +62,7 @@ private:
         });
     }
 
-    const std::map<const Plan*, PlanPtr>& replacements_;
+    std::map<const Plan*, PlanPtr> replacements_;
     ChangeExpr change_;
     std::map<const Plan*, PlanPtr> copies_;
 };

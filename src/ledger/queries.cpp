@@ -139,7 +139,7 @@ PlanPtr Queries::subtotal_rows(const Node& node) const {
     if (group.sets.empty()) return resolved::limit(with_shown_columns(node.plan), node.rows(Cause::Subtotals));
     group.sets.erase(group.sets.begin());
     const bool has_more = !group.sets.empty();
-    const PlanPtr plan = with_shown_columns(has_more ? with_node(node.plan, std::move(group)) : node.plan);
+    const PlanPtr plan = with_shown_columns(has_more ? with_node(node.plan, group) : node.plan);
     return has_more ? plan : resolved::limit(plan, 0);
 }
 
@@ -178,7 +178,7 @@ PlanPtr Queries::rows_of(const Node& node, size_t figure) const {
         return resolved::sort(resolved::filter(plan, call(">", {copies, int_constant(1)})), std::move(order));
     }
     if (const auto* limit = node.plan->as<resolved::Limit>()) {
-        const PlanPtr skipped = resolved::limit(input, limit->offset);
+        PlanPtr skipped = resolved::limit(input, limit->offset);
         if (!limit->count) return skipped;
         const PlanPtr rest = resolved::over(input, resolved::Limit{std::nullopt, limit->offset + *limit->count});
         return limit->offset == 0 ? rest : resolved::union_all({skipped, resolved::reference(rest)});
@@ -246,7 +246,7 @@ void Queries::count(Node& root, const Collect& collect) const {
             const Exprs row{int_constant(static_cast<int32_t>(i)), call("count", {int_constant(1)})};
             parts.push_back(resolved::reference(summarize(plans[i], {}, row)));
         }
-        for (const Row& row : collect(parts.size() == 1 ? parts[0] : resolved::union_all(std::move(parts)))) {
+        for (const Row& row : collect(parts.size() == 1 ? parts[0] : resolved::union_all(parts))) {
             counts.at(row.at(0).as_int()) = row.at(1).as_int();
         }
     }

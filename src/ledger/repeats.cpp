@@ -8,12 +8,22 @@
 namespace lochan::ledger {
 namespace {
 
-/// "sum", "avg" or "count" if that is the call that the text shows.
-std::string adding_function(std::string_view display) {
-    if (display.starts_with("try_")) display.remove_prefix(4);
-    const std::string_view name = display.substr(0, display.find('('));
-    if (name.size() == display.size()) return {};
-    return name == "sum" || name == "avg" || name == "count" ? std::string(name) : name == "mean" ? "avg" : "";
+/// "sum", "avg" or "count" if the user called that; else empty. `others` are the aggregates beside it.
+std::string adding_function(const resolved::Expr& aggregate, const resolved::Definitions& others) {
+    const auto is_inner = [](const resolved::Expr& call, std::string_view function) {
+        return call.display.empty() && call.as<resolved::Aggregate>()->function == function;
+    };
+    // Some of Spark's sums and averages are expressions over the engine's sum, which has no text of its own.
+    if (is_inner(aggregate, "sum")) {
+        const auto is_its_count = [&](const resolved::Definition& other) {
+            return is_inner(*other.value, "count") && other.value->children == aggregate.children;
+        };
+        return std::ranges::any_of(others, is_its_count) ? "avg" : "sum";
+    }
+    std::string name = aggregate.display.substr(0, aggregate.display.find('('));
+    if (name.starts_with("try_")) name.erase(0, name.find('_') + 1);
+    if (name == "mean") return "avg";
+    return name == "sum" || name == "avg" || name == "count" ? name : "";
 }
 
 const resolved::Definitions* definitions_of(const Plan& plan) {
@@ -26,12 +36,6 @@ const resolved::Definitions* definitions_of(const Plan& plan) {
 class WatchFinder {
 public:
     WatchFinder(const Node& root, const Request& request) : request_(request) {
-        // Some of Spark's sums are expressions over the engine's, which have no text of their own.
-        resolved::for_each_node(root.plan, [&](const Plan& plan) {
-            resolved::for_each_expression(plan, [&](const ExprPtr& expr) {
-                resolved::for_each_part(expr, [&](const resolved::Expr& part) { note_wrapper(part); });
-            });
-        });
         find_aggregates(root);
         for (const resolved::Attribute& attribute : root.plan->output) {
             follow({&root, resolved::column(attribute), attribute.field.name}, root, {attribute.id});
@@ -41,14 +45,6 @@ public:
     std::vector<Watch> watches;
 
 private:
-    void note_wrapper(const resolved::Expr& part) {
-        const std::string function = adding_function(part.display);
-        if (function.empty() || part.as<resolved::Aggregate>() != nullptr) return;
-        for (const ExprPtr& child : part.children) {
-            for (const ColumnId id : resolved::columns_read(child)) wrapped_[id] = function;
-        }
-    }
-
     void find_aggregates(const Node& node) {
         for (const Node& input : node.inputs) find_aggregates(input);
         const resolved::Definitions* definitions = node.inputs.empty() ? nullptr : definitions_of(*node.plan);
@@ -56,7 +52,7 @@ private:
         for (const auto& [id, call] : *definitions) {
             const auto* aggregate = call->as<resolved::Aggregate>();
             if (aggregate == nullptr || aggregate->distinct || call->children.size() != 1) continue;
-            const std::string function = call->display.empty() ? wrapped_[id] : adding_function(call->display);
+            const std::string function = adding_function(*call, *definitions);
             ExprPtr value = call->children[0];
             ColumnIds read = resolved::columns_read(value);
             std::erase_if(read, [&](ColumnId column) { return !given(node.inputs[0]).contains(column); });
@@ -159,7 +155,6 @@ private:
     }
 
     const Request& request_;
-    std::map<ColumnId, std::string> wrapped_;
     std::map<const Node*, ColumnIds> given_;
     std::map<const Node*, std::vector<Repeat>> repeats_;
 };

@@ -5,17 +5,17 @@
 namespace lochan::ledger {
 namespace {
 
-const resolved::Expr& without_casts(const resolved::Expr& expr) {
-    return expr.op == resolved::Op::Cast ? without_casts(*expr.children.at(0)) : expr;
+const resolved::Expr& without_casts(const ExprPtr& expr) {
+    return expr->op == resolved::Op::Cast ? without_casts(expr->children.at(0)) : *expr;
 }
 
 /// The column that the condition allows to be 1 and no more.
 std::optional<ColumnId> column_held_to_one(const resolved::Expr& condition) {
     using resolved::Op;
     if (condition.children.size() != 2) return {};
-    const bool is_reversed = without_casts(*condition.children[0]).as<resolved::Literal>() != nullptr;
-    const auto* column = without_casts(*condition.children[is_reversed ? 1 : 0]).as<resolved::Column>();
-    const resolved::Expr& bound = without_casts(*condition.children[is_reversed ? 0 : 1]);
+    const bool is_reversed = without_casts(condition.children[0]).as<resolved::Literal>() != nullptr;
+    const auto* column = without_casts(condition.children[is_reversed ? 1 : 0]).as<resolved::Column>();
+    const resolved::Expr& bound = without_casts(condition.children[is_reversed ? 0 : 1]);
     const auto* literal = bound.as<resolved::Literal>();
     if (column == nullptr || literal == nullptr || literal->value.is_null() || !bound.type.is_integral()) return {};
     const bool includes =
@@ -51,7 +51,7 @@ RowNumber find_row_number(const ExprPtr& condition, const Plan& input) {
             found.is_adjacent &= compute != nullptr;
             continue;
         }
-        const resolved::Expr& value = without_casts(*definition->value);
+        const resolved::Expr& value = without_casts(definition->value);
         if (const auto* function = value.as<resolved::Aggregate>()) {
             if (function->function == "row_number") found.window = function->window.get();
             return found;

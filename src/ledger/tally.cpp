@@ -1,75 +1,13 @@
 #include "ledger/tally.h"
 
 #include "ledger/counters.h"
+#include "ledger/flow.h"
 
 namespace lochan::ledger {
 namespace {
 
 /// The most conditions that one kernel call decides.
 constexpr size_t kStageConditions = 16;
-
-/// A plan under construction.
-struct Flow : Carried {
-    /// Columns that are not computed yet, so that a row which a filter drops is spared them, as in the plain query.
-    std::vector<resolved::Definitions> pending;
-
-    /// Computes the pending columns that are among `needed`, and those that they read.
-    void compute(ColumnIds needed) {
-        std::vector<resolved::Definitions> due(pending.size());
-        for (size_t layer = pending.size(); layer-- > 0;) {
-            std::erase_if(pending[layer], [&](const resolved::Definition& definition) {
-                if (!needed.contains(definition.id)) return false;
-                resolved::add_columns_read(definition.value, needed);
-                due[layer].push_back(definition);
-                return true;
-            });
-        }
-        for (resolved::Definitions& definitions : due) {
-            if (!definitions.empty()) plan = resolved::over(plan, resolved::Compute{std::move(definitions)});
-        }
-    }
-
-    void compute_all() {
-        for (resolved::Definitions& definitions : pending) {
-            if (!definitions.empty()) plan = resolved::over(plan, resolved::Compute{std::move(definitions)});
-        }
-        pending.clear();
-    }
-
-    /// Whether `expr` needs a pending column that is more than another's new name.
-    bool awaits(const ExprPtr& expr) const {
-        ColumnIds needed = resolved::columns_read(expr);
-        for (const resolved::Definitions& layer : std::views::reverse(pending)) {
-            for (const auto& [id, value] : layer) {
-                if (!needed.contains(id)) continue;
-                if (value->as<resolved::Column>() == nullptr) return true;
-                resolved::add_columns_read(value, needed);
-            }
-        }
-        return false;
-    }
-
-    /// Keeps the rows for which a counting kernel is true. As a column of its own, it stays where it is.
-    void keep(const ExprPtr& kernel) {
-        compute(resolved::columns_read(kernel));
-        const ExprPtr verdict = define(plan, kernel);
-        plan = resolved::filter(plan, verdict);
-    }
-
-    /// `expr`, reading copies of this flow's columns from which the engine can derive no filter for the scan.
-    ExprPtr screened(const ExprPtr& expr, const ExprPtr& number) {
-        const ColumnIds own = columns_given(*plan);
-        std::map<ColumnId, ExprPtr> copies;
-        return resolved::rewrite(expr, [&](const ExprPtr& part) -> ExprPtr {
-            const auto* column = part->as<resolved::Column>();
-            if (column == nullptr || !own.contains(column->id)) return nullptr;
-            ExprPtr& copy = copies[column->id];
-            if (!copy)
-                copy = define(plan, resolved::native("CASE WHEN $0 >= 0 THEN $1 END", {number, part}, part->type));
-            return copy;
-        });
-    }
-};
 
 /// A comparison of a scan's own columns with constants, by which files and row groups are skipped.
 bool prunes_scan(const ExprPtr& condition, const Plan& input) {
@@ -268,7 +206,8 @@ private:
         // The table knows how many rows it has, so those that the first condition skips need not be read.
         if (has_known_rows(node.inputs[0]) && prunes_scan(conditions[0], *flow.plan)) {
             flow.plan = resolved::filter(flow.plan, conditions[first++]);
-            count_survivors_of_scan(node, flow);
+            take_known_rows(node);
+            count_survivors(node, flow);
         }
         // What must see only the rows that have passed so far starts a new stage.
         const auto stands_alone = [](const ExprPtr& part) {
@@ -287,9 +226,9 @@ private:
         return flow;
     }
 
-    void count_survivors_of_scan(Node& node, Flow& flow) {
+    /// For a step whose input is not read to its end.
+    void take_known_rows(Node& node) {
         afterwards([&node] { node.step.rows_in = node.inputs[0].last_step().rows_out; });
-        count_survivors(node, flow);
     }
 
     Flow warn(Node& node) {
@@ -326,9 +265,7 @@ private:
         const bool is_top = below.role == Role::Pass && below.plan->as<resolved::Sort>() != nullptr;
         const auto& bounds = std::get<resolved::Limit>(node.plan->node);
         if (has_known_rows(node.inputs[0]) || (is_top && bounds.count != 0 && count_below(below, node))) {
-            if (has_known_rows(node.inputs[0])) {
-                afterwards([&node] { node.step.rows_in = *last_source(node).known_rows; });
-            }
+            if (has_known_rows(node.inputs[0])) take_known_rows(node);
             Flow flow = rebuilt(node, {build(node.inputs[0])});
             count_survivors(node, flow);
             return flow;
@@ -344,10 +281,6 @@ private:
         // The window has forgotten any order that it was given.
         flow.plan = resolved::sort(flow.plan, {{position}});
         return flow;
-    }
-
-    static const Node& last_source(const Node& node) {
-        return node.inputs.empty() ? node : last_source(node.inputs[0]);
     }
 
     Flow deduplicate(Node& node) {

@@ -96,6 +96,33 @@ def test_the_ledger_can_be_turned_off(books, lake, tmp_path):
     assert books.record("t")["lineage"]["columns"][0]["name"] == "id"
 
 
+REPEATS = """
+CREATE STREAMING TABLE lines AS
+SELECT id, weight, CAST(weight AS INT) AS small, weight * 1.5 AS exact
+FROM STREAM orders JOIN (VALUES (1), (1), (2) AS parts(id)) USING (id);
+CREATE MATERIALIZED VIEW totals AS
+SELECT id, sum(weight) AS a, avg(small) AS b, avg(exact) AS c, sum(exact) AS d, count(small) AS e
+FROM lines GROUP BY id;
+CREATE MATERIALIZED VIEW sizes AS SELECT id, count(*) AS n, max(weight) AS m FROM lines GROUP BY id;
+"""
+
+
+def test_repeats_add_up_over_incremental_runs(books, lake, tmp_path):
+    folder = pipeline(tmp_path, "p.sql", REPEATS)
+    lake.rows("CREATE TABLE orders AS SELECT 1 AS id, 10L AS weight")
+    assert "20 after the join, but 10 before it" in books.output("run", folder)
+    lake.rows("INSERT INTO orders VALUES (1, 7)")
+    assert "34 after the join, but 17 before it" in books.output("run", folder)
+    assert [warning["function"] for warning in books.ledger("totals")["warnings"]] == [
+        "sum",
+        "avg",
+        "avg",
+        "sum",
+        "count",
+    ]
+    assert books.ledger("sizes")["warnings"] == []
+
+
 def test_a_python_pipeline_is_replayed(books, tmp_path):
     code = (
         "from pyspark import pipelines as dp\n"

@@ -85,6 +85,13 @@ CASES = {
     "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5) SELECT * FROM n WHERE i > 2": [
         ("failed i > 2", 2)
     ],
+    "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT * FROM n LIMIT 3": [],
+    "WITH RECURSIVE nums(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM nums WHERE i < 5) "
+    "SELECT a.i FROM nums a JOIN nums b ON a.i = b.i AND a.i > 1": [
+        ("no match in nums on i AND i > 1", 1),
+        ("of nums never matched", 1),
+    ],
+    "SELECT * FROM range(1000000000000, 0, -3) LIMIT 2": [("cut by LIMIT 2", 333333333332)],
     # Nothing matches, so the engine need not read the other side.
     "SELECT id FROM paid JOIN (SELECT * FROM countries WHERE name = 'Peru') ON country = code": [
         ("failed status = 'paid'", 2),

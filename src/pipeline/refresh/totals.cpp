@@ -80,7 +80,9 @@ Totals::Totals(const Workbench& bench, PlanPtr group) : bench_(bench), group_(st
         if (const ExprPtr integers = averaged_integers(*value)) {
             const ExprPtr summed =
                 integers->type.is(TypeKind::Long) ? functions::cast(context, integers, Type::decimal(20, 0)) : integers;
-            add(Merge::Sum, "avg", bookkeeping("sum", summed, aggregate.filter));
+            // Under the average's text, by which the ledger knows to look for repeated values.
+            const auto as_average = [&](resolved::Expr& sum) { sum.display = value->display; };
+            add(Merge::Sum, "avg", resolved::with(bookkeeping("sum", summed, aggregate.filter), as_average));
             add(Merge::Count, "values", bookkeeping("count", integers, aggregate.filter));
         } else if (aggregate.distinct || !is_exact_total(*value) || may_overflow) {
             // The engine's other aggregates are steps towards Spark's, so neither may take the other's for its own.

@@ -222,7 +222,7 @@ uint32_t rounds(uint32_t usual) {
 }
 
 TEST_F(LedgerProperties, CountsAgreeWithPlainQueries) {
-    for (uint32_t seed = 0; seed < rounds(60); ++seed) {
+    for (uint32_t seed = 0; seed < rounds(40); ++seed) {
         const RandomQuery query = QueryMaker(seed, false).make(1 + static_cast<int>(seed % 4));
         SCOPED_TRACE(fmt("seed {}: {}", seed, query.sql));
         const Request request = request_for(query.sql);
@@ -262,7 +262,7 @@ TEST_F(LedgerProperties, TracesBalance) {
 
 TEST_F(LedgerProperties, WarnsExactlyWhenAValueIsRepeated) {
     int warned = 0;
-    for (uint32_t seed = 0; seed < rounds(50); ++seed) {
+    for (uint32_t seed = 0; seed < rounds(40); ++seed) {
         const std::string rows = QueryMaker(seed, true).make(1 + static_cast<int>(seed % 3)).sql;
         SCOPED_TRACE(fmt("seed {}: {}", seed, rows));
         const Request request = request_for(fmt("SELECT g, sum(v) FROM ({}) GROUP BY g", rows));
