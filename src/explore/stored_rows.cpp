@@ -57,7 +57,16 @@ Schema with_distinct_names(const Schema& schema) {
 }  // namespace
 
 StoredRows::StoredRows(session::Session& session, const RelationPtr& query) {
-    reader_.set("spark.sql.session.timeZone", session.time_zone());
+    keep(session, query, session.time_zone());
+}
+
+// The command has run, so a late cancel of its session must not make it seem to have failed.
+StoredRows::StoredRows(session::Session& session, session::Result result) {
+    keep(reader_, relation_of(std::move(result)), session.time_zone());
+}
+
+void StoredRows::keep(session::Session& session, const RelationPtr& query, const std::string& time_zone) {
+    reader_.set("spark.sql.session.timeZone", time_zone);
     const RelationPtr kept = session.cache(*slice(query, 0, kMostRows + 1));
     schema_ = reader_.schema_of(*kept);
     rows_ = session::by_position(kept, schema_.size());
@@ -65,9 +74,6 @@ StoredRows::StoredRows(session::Session& session, const RelationPtr& query) {
     is_cut_ = count_ > kMostRows;
     if (is_cut_) rows_ = slice(rows_, 0, --count_);
 }
-
-StoredRows::StoredRows(session::Session& session, session::Result result)
-    : StoredRows(session, relation_of(std::move(result))) {}
 
 Json StoredRows::describe() const { return {{"columns", columns_json(schema_)}, {"count", count_}, {"cut", is_cut_}}; }
 

@@ -36,6 +36,7 @@ public:
     std::string to_parquet();
 
 private:
+    void keep(session::Session& session, const session::RelationPtr& query, const std::string& time_zone);
     session::RelationPtr sorted_by(const Order& order);
 
     session::Session reader_{{}};

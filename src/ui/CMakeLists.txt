@@ -14,6 +14,7 @@ set_source_files_properties(assets.cpp PROPERTIES OBJECT_DEPENDS "${assets}" COM
     SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(http.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# A program of its own, so that `lochan` neither carries the page nor needs Node.js to be built.
+# A program of its own, so that `lochan` neither carries the page nor needs Node.js to be built. It needs
+# Spark Connect to read a pipeline's Python files.
 add_executable(lochan-ui main.cpp)
-target_link_libraries(lochan-ui PRIVATE lochan_ui)
+target_link_libraries(lochan-ui PRIVATE lochan_ui lochan_connect)

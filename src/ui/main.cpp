@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "base/process.h"
+#include "connect/pipelines/python_files.h"
 #include "explore/runs.h"
 #include "pipeline/opened_site.h"
 #include "session/paths.h"
@@ -29,11 +30,13 @@ std::optional<std::string> lake_of_pipeline_here(const std::string& named_lake) 
 
 /// Until a signal ends the process. Commits are atomic, so work that is still running needs no orderly end.
 void serve(const std::string& named_lake, int port) {
+    // As for `lochan run`: the order of a Python set must not change a pipeline's definition.
+    setenv("PYTHONHASHSEED", "0", 1);
     HttpServer server(port, security_headers());
     const Guard guard(server.port());
     const auto pipelines_lake = lake_of_pipeline_here(named_lake);
     Api api(pipelines_lake.value_or(named_lake.empty() ? session::absolute_path("lake") : named_lake));
-    Pipelines pipelines(api, {});
+    Pipelines pipelines(api, connect::read_python_files);
     if (pipelines_lake) pipelines.open(".");
 
     std::cout << guard.address() << '\n' << std::flush;

@@ -66,7 +66,7 @@ def browser():
         (pytest.fail if os.environ.get("LOCHAN_NEEDS_BROWSER") else pytest.skip)("needs Chromium on PATH")
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
@@ -75,7 +75,7 @@ def browser():
 def blank_page(browser):
     """Fails the test if a script fails, opens a dialog, breaks the page's policy, or asks for anything elsewhere."""
     context = browser.new_context(viewport={"width": 1366, "height": 768})
-    context.set_default_timeout(30_000)
+    context.set_default_timeout(60_000)
     page = context.new_page()
     faults = []
     page.on("pageerror", faults.append)

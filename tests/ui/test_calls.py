@@ -110,7 +110,7 @@ def test_a_preview_tells_what_the_load_does_and_writes_nothing(lake, server, usi
 
 
 def test_a_secret_is_not_saved(server):
-    refused = server.call("save-query", name="One", sql="SET my.password = hush; SELECT 1")
+    refused = server.call("save-query", name="One", sql="SET spark.sql.catalog.mine.token = hush; SELECT 1")
     assert (refused["error"]["class"], server.call("saved-queries")) == ("SECRET_IN_SAVED_QUERY", [])
 
 

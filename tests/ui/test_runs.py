@@ -66,3 +66,20 @@ def test_a_run_is_followed_and_stopped(lake, server, tmp_path):
     server.call("stop-pipeline", pipeline="own")
     assert "OPERATION_CANCELED" in server.finish(job)["error"]
     assert lake.rows("SHOW TABLES") == []
+
+
+def test_a_python_pipeline(lake, server, tmp_path):
+    code = """
+from pyspark import pipelines as dp
+
+@dp.materialized_view
+def odd():
+    return spark.range(4).where("id % 2 = 1")
+"""
+    own_pipeline(tmp_path, "tables.py", code)
+    server.call("open-pipeline", folder="own")
+    report = server.job("run-pipeline", pipeline="own")
+    assert (report["error"], lake.rows("SELECT * FROM odd ORDER BY id")) == ("", [["1"], ["3"]])
+    [(table, figure)] = figures_of(report)
+    lost = server.job("figure-rows", table=table, run=1, flow=0, figure=figure["number"])
+    assert sorted(server.call("rows", id=lost["id"], offset=0, count=9)) == [["0"], ["2"]]
