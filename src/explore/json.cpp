@@ -31,8 +31,8 @@ Json columns_json(const Schema& schema) {
 
 Json cell_json(const Value& value, const Type& type, const functions::TimeZone& zone) {
     if (value.is_null()) return nullptr;
-    const std::string text = type.contains(TypeKind::Binary) ? functions::to_show_text(value, type, zone)
-                                                             : functions::to_text(value, type, zone);
+    std::string text = type.contains(TypeKind::Binary) ? functions::to_show_text(value, type, zone)
+                                                       : functions::to_text(value, type, zone);
     if (text.size() <= kMostCellBytes) return text;
     size_t end = kMostCellBytes;
     while ((text[end] & 0xC0) == 0x80) --end;
