@@ -12,6 +12,8 @@ import pytest
         ("SELECT from_xml('<r/>', 'a BINARY')", "BINARY"),
         ("SELECT xpath_int('<r>é</r>', 'string-length(r)')", "string-length"),
         ("SELECT reflect('java.util.UUID', 'randomUUID')", "reflect"),
+        ("ALTER VIEW v WITH SCHEMA BINDING", "WITH SCHEMA"),
+        ("SELECT explode(array(1, 2)), count(*) OVER (), count(*)", "generator"),
         ("SELECT * FROM sql_keywords()", "sql_keywords"),
     ],
 )

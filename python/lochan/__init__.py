@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib.util
 import os
 import sys
 from typing import TYPE_CHECKING
@@ -25,6 +26,9 @@ def session(lake: str | os.PathLike[str] | None = None) -> SparkSession:
     from lochan import server
 
     running = server.shared()  # starts while PySpark is imported
+    # Under `python -c`, importing PySpark looks for this.
+    if (pyspark := importlib.util.find_spec("pyspark")) and pyspark.origin:
+        os.environ.setdefault("SPARK_HOME", os.path.dirname(pyspark.origin))
     from lochan import client
 
     client.adapt(running)

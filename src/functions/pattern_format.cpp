@@ -98,6 +98,10 @@ std::optional<int64_t> legacy_number(const PatternPart& part, int64_t days, int6
     if (date.year < kFirstGregorianYear && std::string_view("DEYwWu").find(part.letter) != std::string_view::npos) {
         refuse("weekdays, weeks and days of the year before 1583 in a legacy datetime pattern");
     }
+    constexpr int64_t kFirstZonedYear = 1900;
+    if (date.year < kFirstZonedYear && std::string_view("XZz").find(part.letter) != std::string_view::npos) {
+        refuse("zones and offsets before 1900 in a legacy datetime pattern");
+    }
     const int64_t days_to_saturday = floor_mod(5 - weekday_of(days), 7);
     const int64_t week_year = civil_from_days(days + days_to_saturday).year;
     const auto shown = [&](int64_t year) { return part.count == 2 ? year % 100 : year; };

@@ -203,7 +203,9 @@ std::string Lowering::print_native(const Expr& expr, std::string_view pattern) {
     // Given a constant that turns out NULL, the engine's functions give a NULL that has no type.
     const auto may_be_constant_null = [&](const ExprPtr& part) {
         const Traits facts = traits(part);
-        return part->nullable && !facts.reads_column && !facts.has_aggregate && !facts.has_subquery;
+        const auto* literal = part->as<resolved::Literal>();
+        if (literal != nullptr) return literal->value.is_null();
+        return !facts.reads_column && !facts.has_aggregate && !facts.has_subquery;
     };
     const bool may_lose_type =
         expr.op == resolved::Op::Other && std::ranges::any_of(expr.children, may_be_constant_null);

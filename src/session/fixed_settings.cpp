@@ -7,10 +7,11 @@
 namespace lochan::session {
 namespace {
 
-/// Each after `spark.sql.`, with Spark's default.
+/// Each after `spark.sql.`, with the value by which Spark works if it is not set.
 constexpr std::pair<std::string_view, std::string_view> kOnlyValues[] = {
     {"analyzer.lowerEmptyGroupingSetToGlobalAggregate.enabled", "true"},
     {"ansi.relationPrecedence", "false"},
+    {"binaryOutputStyle", "HEX_DISCRETE"},
     {"function.concatBinaryAsString", "false"},
     {"function.eltOutputAsString", "false"},
     {"legacy.allowNegativeScaleOfDecimal", "false"},

@@ -22,6 +22,7 @@ Value stored(Execution& execution, const Value& value, const Type& from, const T
 plan::RelationPtr with_defaults(Execution& execution, const plan::SetVariable& set) {
     const auto* select = set.query->as<plan::Select>();
     if (select == nullptr || select->items.size() != set.names.size()) return set.query;
+    if (find_field(execution.analyze(*select->input)->schema(), "default")) return set.query;
     plan::Select changed = *select;
     for (size_t i = 0; i < changed.items.size(); ++i) {
         const auto* word = changed.items[i]->as<plan::ColumnName>();

@@ -171,6 +171,7 @@ StatementPtr alter_table(Cursor& in, bool is_view, uint32_t begin) {
         view.text = in.text_from(query_begin);
         return finish(in, std::move(view), begin);
     }
+    if (is_view && in.at("WITH SCHEMA")) refuse("ALTER VIEW ... WITH SCHEMA (use CREATE OR REPLACE VIEW)", in.peek().span);
     if (is_view && !in.at_any({"RENAME TO", "SET", "UNSET", "WITH"})) in.expected("AS, RENAME TO, SET or UNSET");
     return finish(in, AlterTable{std::move(name), table_changes(in), is_view}, begin);
 }

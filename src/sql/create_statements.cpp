@@ -1,3 +1,5 @@
+#include <set>
+
 #include "sql/grammar.h"
 
 namespace lochan::sql {
@@ -159,12 +161,27 @@ void function_traits(Cursor& in, CreateFunction& function) {
     }
 }
 
+void check_parameters(const std::vector<ColumnDefinition>& parameters) {
+    std::set<std::string, LessIgnoreCase> names;
+    for (const ColumnDefinition& parameter : parameters) {
+        if (!names.insert(parameter.field.name).second) {
+            fail_at(parameter.span, "DUPLICATE_ROUTINE_PARAMETER_NAMES", "Two parameters are named {}. Rename one.",
+                    quote_name(parameter.field.name));
+        }
+        if (!parameter.field.nullable) {
+            fail_at(parameter.span, "USER_DEFINED_FUNCTIONS.NOT_NULL_ON_FUNCTION_PARAMETERS",
+                    "A function's parameter cannot be NOT NULL.");
+        }
+    }
+}
+
 StatementPtr create_function(Cursor& in, const Opening& opening) {
     CreateFunction function{.temporary = opening.temporary};
     function.mode = creation_mode(in, opening, "INVALID_SQL_SYNTAX.CREATE_ROUTINE_WITH_IF_NOT_EXISTS_AND_REPLACE");
     function.name = in.name();
     if (in.at("AS")) refuse("a function from a Java class", in.peek().span);
     if (!in.accept("( )")) function.parameters = in.bracketed_list(function_parameter);
+    check_parameters(function.parameters);
     if (in.accept("RETURNS TABLE")) {
         function.returns_table = in.at("(") ? in.bracketed_list(field) : Schema();
     } else if (in.accept("RETURNS")) {

@@ -110,7 +110,9 @@ std::string variant_path(Cursor& in) {
     std::string path = "$";
     const auto add_field = [&] {
         const bool quoted = in.peek().kind == TokenKind::QuotedName;
-        path += quoted ? variant_key(in.identifier()) : "." + in.identifier();
+        const std::string name = in.identifier();
+        // As in Spark, a dot in backticks still leads into an object; only `['a.b']` is one key.
+        path += quoted && name.find('.') == std::string::npos ? variant_key(name) : "." + name;
     };
     if (!in.at("[")) add_field();
     while (in.at_any({".", "["})) {

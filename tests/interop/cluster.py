@@ -57,7 +57,6 @@ def start_cluster(folder):
         "spark.connect.grpc.binding.address": LOOPBACK,
         "spark.connect.grpc.binding.port": 0,
         "spark.driver.host": LOOPBACK,
-        "spark.driver.memory": "1g",
         "spark.driver.extraJavaOptions": JAVA_OPTIONS,
         "spark.executor.memory": "700m",
         "spark.executor.extraJavaOptions": JAVA_OPTIONS,
@@ -80,6 +79,8 @@ def start_cluster(folder):
             sizes = ["--cores", 1, "--memory", "700m", "--work-dir", folder / name]
             start(name, *daemon, "org.apache.spark.deploy.worker.Worker", *ports, *sizes, url)
         master(r"(?s)(Registering worker.*){2}")
+        # Spark counts its Connect server among the daemons.
+        environment["SPARK_DAEMON_MEMORY"] = "1g"
         options = [word for key, value in settings.items() for word in ("--conf", f"{key}={value}")]
         server = ["--class", "org.apache.spark.sql.connect.service.SparkConnectServer"]
         connect = start("connect", home / "bin/spark-submit", *server, "--master", url, *options)

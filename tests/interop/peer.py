@@ -6,6 +6,7 @@ A request is the name of one of the peer's methods and its arguments. The answer
 import json
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 
 class Spark:
@@ -46,6 +47,17 @@ class Spark:
         """As `lochan sql --format results` gives it."""
         columns = [{"name": f.name, "type": f.dataType.simpleString()} for f in self.session.sql(query).schema]
         return {"columns": columns, "rows": self.rows(query)}
+
+    def answers(self, *queries):
+        """Small queries cost Spark more to plan than to run, so it gets several at once."""
+        with ThreadPoolExecutor(4) as pool:
+            return list(pool.map(self.answer_or_failure, queries))
+
+    def answer_or_failure(self, query):
+        try:
+            return self.answer(query)
+        except Exception as error:
+            return {"error": {"class": None, "message": str(error)[:1000]}}
 
 
 class DeltaRs:

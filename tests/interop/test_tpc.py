@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -29,11 +30,15 @@ def test_queries(benchmark, count, spark_peer, lake):
     views, queries = benchmark
     assert len(queries) == count
     spark_peer("rows", *views)
-    answers = lake.answers("".join(f"{statement};\n" for statement in views + queries))[len(views) :]
+    with ThreadPoolExecutor() as pool:
+        answering = pool.submit(lake.answers, "".join(f"{statement};\n" for statement in views + queries))
+        expected = spark_peer("answers", *queries)
     faults = []
-    for number, (query, ours) in enumerate(zip(queries, answers, strict=True), start=1):
+    answers = answering.result()[len(views) :]
+    for number, (query, ours, sparks) in enumerate(zip(queries, answers, expected, strict=True), start=1):
         try:
-            assert_agrees(query, None, ours, spark_peer("answer", query))
+            assert "error" not in sparks, f"Spark fails: {sparks}"
+            assert_agrees(query, None, ours, sparks)
         except AssertionError as fault:
             faults.append(f"query {number}: {str(fault)[:400]}")
     assert not faults, "\n".join(faults)

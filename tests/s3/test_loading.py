@@ -1,7 +1,8 @@
 """Ingest, COPY INTO, volumes, streams and PySpark on S3."""
 
 import pytest
-from harness import Lake
+from harness import ROOT, Lake
+from manual import examples, shell
 from s3.store import ACCESS_KEY, SECRET_KEY
 from test_sql import FORMATS
 
@@ -100,3 +101,9 @@ def test_a_notebook_on_a_lake_in_a_bucket(lake, bucket, tmp_path):
         "FileExistsError OSError OSError OSError FileNotFoundError OSError ",
     ]
     assert bucket.get("lake/default/.lochan/volumes/raw/code/notebook.py").decode() == NOTEBOOK
+
+
+def test_the_manuals_example(lake, bucket, tmp_path):
+    bucket.put("landing/orders.csv", "id,item\n1,chair\n2,stool\n")
+    script = dict(examples(ROOT / "docs/s3.md"))["sh"].replace("my-bucket", bucket.name)
+    assert "|2       |" in shell(script, lake, tmp_path)

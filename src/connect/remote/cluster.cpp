@@ -231,7 +231,7 @@ ScratchFiles Cluster::write(const SparkWrite& write) {
         if (counts[i] != 0) files.paths.push_back(entries[i].path);
         files.rows += counts[i];
     }
-    if (files.rows < reported) {
+    if (files.rows != reported) {
         fail("LAKE_NOT_SHARED",
              "Spark wrote {} rows to {}, where Lochan finds {}. Put the lake on S3, or on a disk that this machine and "
              "all of Spark's have at the same path.",

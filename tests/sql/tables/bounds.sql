@@ -12,3 +12,7 @@ SELECT count(*) FROM t WHERE d > 100;
 CREATE TABLE plain USING parquet AS SELECT d, s FROM t WHERE d < 5;
 SELECT min(d), max(d) FROM plain;
 SELECT length(min(s)), right(max(s), 6) FROM plain;
+-- A merge narrows its target by the least and greatest key of its source.
+CREATE TABLE target AS SELECT s, 0 AS n FROM plain;
+MERGE INTO target USING (SELECT s, 1 AS n FROM plain) source ON target.s = source.s WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *;
+SELECT count(*), sum(n) FROM target;
