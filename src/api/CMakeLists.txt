@@ -2,7 +2,6 @@ lochan_part(api USES session)
 target_include_directories(lochan_api PUBLIC ${PROJECT_SOURCE_DIR}/include)
 
 if(CMAKE_POSITION_INDEPENDENT_CODE)
-    lochan_forget_given_header()
     add_library(lochan-library SHARED EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/precompiled.cpp)
     target_link_libraries(lochan-library PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,lochan_api>)
     target_link_options(lochan-library PRIVATE LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/public_symbols.map)

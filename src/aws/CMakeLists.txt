@@ -5,7 +5,6 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/parts/aws/aws
 target_include_directories(lochan_aws_header INTERFACE ${PROJECT_BINARY_DIR}/parts/aws)
 target_link_options(lochan_aws_header INTERFACE "LINKER:-rpath,$ORIGIN/../lib/lochan")
 
-lochan_forget_given_header()
 add_library(lochan-s3 MODULE client.cpp connection.cpp)
 target_link_libraries(lochan-s3 PRIVATE lochan_aws_header aws-cpp-sdk-s3 aws-cpp-sdk-core aws-crt-cpp)
 set_target_properties(lochan-s3 PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/lochan

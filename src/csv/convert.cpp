@@ -12,6 +12,8 @@ namespace {
 
 namespace plain = records::plain;
 
+plain::PaddedText padded(const Cell& cell) { return {cell.text()}; }
+
 /// As `StringSlot::refer_to`, without a branch on the size: cells may be read past their end.
 void refer_to(engine::StringSlot& slot, const Cell& cell) {
     constexpr uint32_t kInPlace = engine::StringSlot::kInPlace;
@@ -100,8 +102,10 @@ private:
         T* const slots = vector.data<T>() + rows_;
         const std::string_view null_text = column.spelling.null_text;
         const size_t position = column.position;
-        for (size_t i = 0, count = batch_.records.size(); i < count; ++i) {
-            const Cell cell = cell_at(i, position);
+        const std::span<const Record> records = batch_.records;
+        const Cell* const cells = batch_.cells.data();
+        for (size_t i = 0; i < records.size(); ++i) {
+            const Cell cell = position < records[i].cell_count ? cells[records[i].first_cell + position] : Cell();
             if (cell.size == 0 || cell.text() == null_text || !read_plain(cell, slots[i])) [[unlikely]] {
                 fill_slowly(column, vector, i);
             }
@@ -113,7 +117,7 @@ private:
     void fill_integers(const Column& column, Parse parse) {
         fill_with<T>(column, [parse](const Cell& cell, T& slot) {
             int64_t value = 0;
-            if (!parse(cell.text(), value) || static_cast<T>(value) != value) return false;
+            if (!parse(padded(cell), value) || static_cast<T>(value) != value) return false;
             slot = static_cast<T>(value);
             return true;
         });
@@ -121,7 +125,7 @@ private:
 
     void fill_decimals(const Column& column) {
         const size_t precision = column.type.precision();
-        const auto parse = [precision, scale = column.type.scale()](std::string_view text, int64_t& value) {
+        const auto parse = [precision, scale = column.type.scale()](plain::PaddedText text, int64_t& value) {
             return plain::parse_decimal(text, precision, scale, value);
         };
         if (precision <= 4) return fill_integers<int16_t>(column, parse);
@@ -129,14 +133,14 @@ private:
         if (precision <= 18) return fill_integers<int64_t>(column, parse);
         using Halves = std::array<int64_t, 2>;  // the vector may not be aligned for Int128
         fill_with<Halves>(column, [parse](const Cell& cell, Halves& slot) {
-            if (!parse(cell.text(), slot[0])) return false;
+            if (!parse(padded(cell), slot[0])) return false;
             slot[1] = slot[0] < 0 ? -1 : 0;
             return true;
         });
     }
 
     void fill(const Column& column) {
-        const auto integer = [](std::string_view text, int64_t& value) { return plain::parse_integer(text, value); };
+        const auto integer = [](plain::PaddedText text, int64_t& value) { return plain::parse_integer(text, value); };
         const auto date = [](std::string_view text, int64_t& value) { return plain::parse_date(text, value); };
         const auto time_in = [](functions::TimeZone zone) {
             return [zone](std::string_view text, int64_t& value) {
@@ -162,7 +166,7 @@ private:
             case TypeKind::TimestampNtz: return fill_integers<int64_t>(column, time_in({}));
             case TypeKind::Double:
                 return fill_with<double>(
-                    column, [](const Cell& cell, double& slot) { return plain::parse_double(cell.text(), slot); });
+                    column, [](const Cell& cell, double& slot) { return plain::parse_double(padded(cell), slot); });
             default: {
                 engine::Vector vector = chunk_->column(*column.output);
                 for (size_t i = 0; i < batch_.records.size(); ++i) fill_slowly(column, vector, i);

@@ -30,6 +30,32 @@ public:
         }
     }
 
+    /// Gives the marks from a position on, one by one. Unlike `next`, a step does not wait for the one before it.
+    class Cursor {
+    public:
+        Cursor(const Marks& marks, size_t position) : bits_(marks.bits_.data()), start_(position & ~size_t{7}) {
+            load();
+            word_ &= UINT64_MAX << position % 8;
+        }
+
+        size_t take() {
+            while (word_ == 0) {
+                start_ += 64;
+                load();
+            }
+            const size_t position = start_ + std::countr_zero(word_);
+            word_ &= word_ - 1;
+            return position;
+        }
+
+    private:
+        void load() { std::memcpy(&word_, bits_ + start_ / 8, sizeof word_); }
+
+        const uint8_t* bits_;
+        size_t start_;
+        uint64_t word_ = 0;
+    };
+
 private:
     std::vector<uint8_t> bits_;
 };

@@ -88,8 +88,13 @@ bool Tokenizer::read_record(Batch& batch, Record& record) {
                 }
             }
         } else if (is_plain) [[likely]] {
-            at = field_ends_.next(at);
-            *cell++ = {text + start, static_cast<uint32_t>(at - start)};
+            Marks::Cursor ends(field_ends_, at);
+            for (size_t from = start;; from = at + 1) {
+                at = ends.take();
+                *cell++ = {text + from, static_cast<uint32_t>(at - from)};
+                const bool is_last = text[at] != delimiter || at == size;
+                if (is_last || cell == cells_end || static_cast<unsigned char>(text[at + 1]) == quote) break;
+            }
         } else {
             at = field_end(at);
             std::string_view value(text + start, at - start);

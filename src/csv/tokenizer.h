@@ -45,7 +45,7 @@ struct Batch {
     }
 };
 
-inline constexpr size_t kBatchRecords = 256;
+inline constexpr size_t kBatchRecords = 64;
 /// A quoted field that runs over more lines than fit in this has lost its closing quote.
 inline constexpr size_t kLongestRecord = size_t{64} << 20;
 

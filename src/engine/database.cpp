@@ -35,6 +35,8 @@ Properties settings() {
         {"autoinstall_known_extensions", "false"},
         {"autoload_known_extensions", "false"},
         {"disable_database_invalidation", "true"},
+        // Until a file is read from S3. For a local one it is slower than the system's cache, and takes at least 32 kB.
+        {"enable_external_file_cache", "false"},
         {"temp_directory", spill_folder()},
         {"threads", std::to_string(core_count())},
         {"memory_limit", fmt("{}B", engine_budget())},

@@ -11,20 +11,20 @@ constexpr size_t kSmallRows = kChunkRows / 4;
 /// A few are not worth the copy.
 constexpr size_t kSmallChunksPassed = 16;
 
-void append_rows(Chunk& to, const Chunk& from) {
+}  // namespace
+
+void append_rows(Chunk& to, std::span<const Vector> columns, size_t rows) {
     const Owned<duckdb_selection_vector,
                 [](duckdb_selection_vector* handle) { duckdb_destroy_selection_vector(*handle); }>
-        all(duckdb_create_selection_vector(from.rows()));
-    sel_t* rows = duckdb_selection_vector_get_data_ptr(all.get());
-    std::iota(rows, rows + from.rows(), 0);
-    for (size_t i = 0; i < from.types().size(); ++i) {
-        duckdb_vector_copy_sel(static_cast<duckdb_vector>(from.column(i).handle()),
-                               static_cast<duckdb_vector>(to.column(i).handle()), all.get(), from.rows(), 0, to.rows());
+        all(duckdb_create_selection_vector(rows));
+    sel_t* positions = duckdb_selection_vector_get_data_ptr(all.get());
+    std::iota(positions, positions + rows, 0);
+    for (size_t i = 0; i < columns.size(); ++i) {
+        duckdb_vector_copy_sel(static_cast<duckdb_vector>(columns[i].handle()),
+                               static_cast<duckdb_vector>(to.column(i).handle()), all.get(), rows, 0, to.rows());
     }
-    to.set_rows(to.rows() + from.rows());
+    to.set_rows(to.rows() + rows);
 }
-
-}  // namespace
 
 void Gatherer::add(Chunk chunk) {
     if (chunk.rows() > kSmallRows || ++small_chunks_ <= kSmallChunksPassed) {
@@ -33,7 +33,10 @@ void Gatherer::add(Chunk chunk) {
     }
     if (gathered_ && gathered_->rows() + chunk.rows() > kChunkRows) flush();
     if (!gathered_) gathered_.emplace(std::make_shared<const Types>(chunk.types()));
-    append_rows(*gathered_, chunk);
+    std::vector<Vector> columns;
+    columns.reserve(chunk.types().size());
+    for (size_t i = 0; i < chunk.types().size(); ++i) columns.push_back(chunk.column(i));
+    append_rows(*gathered_, columns, chunk.rows());
 }
 
 void Gatherer::flush() {

@@ -5,6 +5,7 @@
 #include <duckdb/main/capi/capi_internal.hpp>
 
 #include "base/error.h"
+#include "engine/database.h"
 #include "storage/routing.h"
 
 namespace lochan::engine {
@@ -42,6 +43,10 @@ public:
 
     /// Every pattern is one path, with its special characters in brackets.
     duckdb::vector<duckdb::OpenFileInfo> Glob(const std::string& pattern, duckdb::FileOpener* /*opener*/) override {
+        std::call_once(is_caching_, [] {
+            const char* statement = "SET GLOBAL enable_external_file_cache = true";
+            ensure(duckdb_query(Connection().handle(), statement, nullptr) == DuckDBSuccess, "the engine keeps files");
+        });
         std::string path;
         for (size_t at = 0; at < pattern.size(); at += pattern[at] == '[' ? 3 : 1) {
             path += pattern[pattern[at] == '[' ? at + 1 : at];
@@ -67,6 +72,9 @@ public:
     duckdb::timestamp_t GetLastModifiedTime(duckdb::FileHandle& /*file*/) override {
         return duckdb::Timestamp::GetCurrentTimestamp();
     }
+
+private:
+    std::once_flag is_caching_;
 };
 
 }  // namespace

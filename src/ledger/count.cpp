@@ -22,6 +22,8 @@ bool has_node(const Node& root, const std::function<bool(const Node&)>& test) {
     return test(root) || std::ranges::any_of(root.inputs, [&](const Node& input) { return has_node(input, test); });
 }
 
+Node& below_passes(Node& node) { return node.role == Role::Pass ? below_passes(node.inputs[0]) : node; }
+
 void measure_the_rest(std::span<Watch> watches, const Queries& queries, const Collect& collect) {
     for (Watch& watch : watches) {
         if (watch.totals || watch.grain == nullptr || repeating_joins(watch).empty()) continue;
@@ -113,6 +115,11 @@ Ledger count_while_writing(const Request& request, engine::Engine& engine, const
 
     Node root = outline_of(request);
     std::vector<Watch> watches = find_watches(root, request);
+    if (Node& source = below_passes(root); source.role == Role::Source && !source.known_rows && watches.empty()) {
+        // No step can lose a row, and a counter would keep a reader's rows from going straight to the writer.
+        source.step.rows_in = source.step.rows_out = write(request.plan);
+        return ledger_of(root, watches, source.step.rows_out, request, count);
+    }
     std::optional<int64_t> written;
     for (const Tally::Scope scope : {Tally::Scope::Everything, Tally::Scope::Unrepeatable}) {
         try {

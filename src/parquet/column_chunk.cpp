@@ -129,7 +129,11 @@ private:
         if (max_level == 0) return;
         const size_t start = page_.size();
         page_.append(sizeof(uint32_t), '\0');
-        append_runs(page_, levels.subspan(begin, end - begin), std::bit_width(max_level));
+        if (levels.empty()) {
+            append_run(page_, max_level, end - begin, std::bit_width(max_level));
+        } else {
+            append_runs(page_, levels.subspan(begin, end - begin), std::bit_width(max_level));
+        }
         const uint32_t length = page_.size() - start - sizeof(uint32_t);
         std::memcpy(page_.data() + start, &length, sizeof length);
     }

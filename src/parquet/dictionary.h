@@ -66,20 +66,21 @@ std::optional<Dictionary<T>> build_dictionary(std::span<const T> values) {
     // Each slot holds a code plus one, or 0 if free.
     std::vector<uint32_t> slots(std::bit_ceil(limit * 2 + 2));
     const size_t mask = slots.size() - 1;
-    Dictionary<T> dictionary;
-    dictionary.codes.reserve(values.size());
-    for (const T& value : values) {
+    std::vector<T> distinct;
+    std::vector<uint32_t> codes(values.size());
+    for (size_t i = 0; i < values.size(); ++i) {
+        const T& value = values[i];
         size_t slot = detail::hash_of(value) & mask;
-        while (slots[slot] != 0 && !detail::same(dictionary.distinct[slots[slot] - 1], value)) slot = (slot + 1) & mask;
-        if (slots[slot] == 0) {
-            dictionary.distinct.push_back(value);
-            slots[slot] = dictionary.distinct.size();
-            const bool nearly_unique = slots[slot] == kSample && dictionary.codes.size() < kSample + kSample / 16;
-            if (slots[slot] > limit || nearly_unique) return {};
+        while (slots[slot] != 0 && !detail::same(distinct[slots[slot] - 1], value)) slot = (slot + 1) & mask;
+        if (slots[slot] == 0) [[unlikely]] {
+            distinct.push_back(value);
+            slots[slot] = distinct.size();
+            const bool nearly_unique = distinct.size() == kSample && i < kSample + kSample / 16;
+            if (distinct.size() > limit || nearly_unique) return {};
         }
-        dictionary.codes.push_back(slots[slot] - 1);
+        codes[i] = slots[slot] - 1;
     }
-    return dictionary;
+    return Dictionary<T>{std::move(distinct), std::move(codes)};
 }
 
 }  // namespace lochan::parquet

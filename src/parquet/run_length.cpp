@@ -51,14 +51,18 @@ void encode_runs(std::string& out, std::span<const T> values, int bit_width) {
             continue;
         }
         pack_up_to(start);
-        append_varint(out, (end - start) << 1);
-        out.append(reinterpret_cast<const char*>(&value), (bit_width + 7) / 8);
+        append_run(out, value, end - start, bit_width);
         start = written = end;
     }
     pack_up_to(values.size());
 }
 
 }  // namespace
+
+void append_run(std::string& out, uint32_t value, size_t count, int bit_width) {
+    append_varint(out, count << 1);
+    out.append(reinterpret_cast<const char*>(&value), (bit_width + 7) / 8);
+}
 
 void append_runs(std::string& out, std::span<const uint8_t> values, int bit_width) {
     encode_runs(out, values, bit_width);

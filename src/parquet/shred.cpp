@@ -57,7 +57,7 @@ LeafRows shred(const Slice& slice, const Leaf& leaf, Levels& levels) {
     Vector vector = slice.chunk->column(leaf.steps[0].index);
     if (leaf.steps.size() == 1 && !has_nulls(vector, slice.chunk->rows())) {
         levels.count += slice.size();
-        if (leaf.max_definition != 0) levels.definitions.resize(levels.count, 1);
+        if (!levels.definitions.empty()) levels.definitions.resize(levels.count, 1);
         return {vector, slice.size(), slice.rows};
     }
 
@@ -75,6 +75,7 @@ LeafRows shred(const Slice& slice, const Leaf& leaf, Levels& levels) {
 
     std::vector<uint32_t> rows;
     rows.reserve(entries.size());
+    if (leaf.max_definition != 0) levels.definitions.resize(levels.count, leaf.max_definition);
     levels.count += entries.size();
     for (const Entry& entry : entries) {
         if (leaf.max_definition != 0) levels.definitions.push_back(entry.definition);

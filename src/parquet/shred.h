@@ -14,7 +14,8 @@ struct Slice {
     size_t size() const { return rows.empty() ? chunk->rows() : rows.size(); }
 };
 
-/// An entry for each value, NULL or empty list of a leaf. A kind of level that cannot exceed 0 is left empty.
+/// An entry for each value, NULL or empty list of a leaf. A kind of level that cannot exceed 0 is left empty, and
+/// `definitions` may be while each entry has a value.
 struct Levels {
     size_t count = 0;
     std::vector<uint8_t> definitions;

@@ -35,8 +35,12 @@ uint64_t bytes_of(const Vector& vector, size_t rows) {
     const Type& type = vector.type();
     size_t child_rows = rows;
     if (type.is(TypeKind::String) || type.is(TypeKind::Binary)) {
-        for (size_t row = 0; row < rows; ++row)
-            bytes += vector.is_null(row) ? 0 : vector.data<engine::StringSlot>()[row].size;
+        const auto* slots = vector.data<engine::StringSlot>();
+        if (vector.validity() == nullptr) {
+            for (size_t row = 0; row < rows; ++row) bytes += slots[row].size;
+        } else {
+            for (size_t row = 0; row < rows; ++row) bytes += vector.is_null(row) ? 0 : slots[row].size;
+        }
     } else if (type.is(TypeKind::Array) || type.is(TypeKind::Map)) {
         child_rows = 0;
         for (size_t row = 0; row < rows; ++row)
@@ -98,6 +102,7 @@ public:
     }
 
     ~Files() {
+        if (closing_.valid()) closing_.wait();
         for (const WrittenFile& file : written_) {
             try {
                 storage_.remove(file.path);
@@ -128,6 +133,7 @@ public:
     std::vector<WrittenFile> finish() {
         gatherer.flush();
         while (!pending_.empty()) write_oldest();
+        finish_closing();
         if (options_.keep_empty && options_.partition_keys.empty() && !started_ && partitions_[0].waiting.empty()) {
             open(partitions_[0]);
         }
@@ -210,15 +216,33 @@ private:
         PendingGroup oldest = std::move(pending_.front());
         pending_.pop_front();
         write(*oldest.partition, oldest.group.get());
-        if (open_files_ > kMaxOpenFiles) close(*oldest.partition);
+        if (is_full(*oldest.partition) || open_files_ > kMaxOpenFiles) close_in_background(*oldest.partition);
     }
 
     void write(Partition& partition, RowGroup group) {
         std::optional<FileBuilder>& builder = partition.file.builder;
-        if (builder && builder->rows() + group.rows > options_.max_file_rows) close(partition);
+        if (builder && builder->rows() + group.rows > options_.max_file_rows) {
+            finish_closing();
+            close(partition);
+        }
         if (!builder) open(partition);
         builder->append(std::move(group));
-        if (builder->size() >= options_.target_file_bytes) close(partition);
+    }
+
+    bool is_full(const Partition& partition) const {
+        return partition.file.builder->size() >= options_.target_file_bytes;
+    }
+
+    /// Syncing a large file would leave the cores idle.
+    void close_in_background(Partition& partition) {
+        finish_closing();
+        Partition full{.values = partition.values, .file = std::move(partition.file)};
+        partition.file.builder.reset();
+        closing_ = std::async(std::launch::async, [this, full = std::move(full)]() mutable { close(full); });
+    }
+
+    void finish_closing() {
+        if (closing_.valid()) closing_.get();
     }
 
     void open(Partition& partition) {
@@ -263,6 +287,7 @@ private:
     std::mutex mutex_;
     bool started_ = false;
     std::vector<WrittenFile> written_;
+    std::future<void> closing_;
 };
 
 Writer::Writer(storage::Storage& storage, WriteOptions options)

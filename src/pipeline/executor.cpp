@@ -5,6 +5,7 @@
 #include "plan/build.h"
 #include "session/expressions.h"
 #include "session/state.h"
+#include "session/write/rows_to_write.h"
 
 namespace lochan::pipeline {
 
@@ -47,7 +48,7 @@ session::Execution::Stored Executor::materialize(session::Execution& execution, 
 
 table::Files Executor::write(session::Execution& execution, const resolved::PlanPtr& rows,
                              table::Transaction& transaction) {
-    return transaction.write(*execution.run(rows), {});
+    return transaction.write(*session::rows_to_write(execution, rows), {});
 }
 
 }  // namespace lochan::pipeline

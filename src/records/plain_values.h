@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 #include "functions/calendar.h"
@@ -18,6 +20,21 @@ inline constexpr auto kPowersOfTen = [] {
 }();
 
 inline unsigned digit_of(char c) { return static_cast<unsigned char>(c) - unsigned{'0'}; }
+
+/// A text that at least eight readable bytes follow, so that a short number can be read in one step.
+struct PaddedText : std::string_view {};
+
+inline uint64_t word_at(const char* text) {
+    static_assert(std::endian::native == std::endian::little);
+    uint64_t word = 0;
+    std::memcpy(&word, text, sizeof word);
+    return word;
+}
+
+inline constexpr uint64_t kEachByte = 0x0101010101010101;
+
+/// The top bit of the first byte that is over 9, and perhaps of later ones.
+inline uint64_t non_digits(uint64_t digits) { return (digits | (digits + 0x76 * kEachByte)) & 0x80 * kEachByte; }
 
 /// `-12.50` as -1250 with scale 2.
 inline bool parse_number(std::string_view text, int64_t& unscaled, size_t& scale) {
@@ -42,13 +59,37 @@ inline bool parse_number(std::string_view text, int64_t& unscaled, size_t& scale
     return true;
 }
 
-inline bool parse_integer(std::string_view text, int64_t& value) {
+[[gnu::always_inline]] inline bool parse_number(PaddedText text, int64_t& unscaled, size_t& scale) {
+    const size_t sign = *text.data() == '-' ? 1 : 0;
+    const size_t size = text.size() - sign;
+    if (size - 1 >= 8) return parse_number(std::string_view(text), unscaled, scale);
+    // The last digit is in the top byte.
+    uint64_t digits = (word_at(text.data() + sign) ^ '0' * kEachByte) << (64 - 8 * size);
+    scale = 0;
+    if (const uint64_t others = non_digits(digits); others != 0) {
+        const int point = std::countr_zero(others) - 7;
+        scale = 7 - point / 8;
+        const bool is_point = (digits >> point & 0xFF) == ('.' ^ '0') && (others & (others - 1)) == 0;
+        if (!is_point || scale == 0 || scale == size - 1) return false;
+        const uint64_t before = (uint64_t{1} << point) - 1;
+        digits = (digits & before) << 8 | (digits & ~before << 8);
+    }
+    digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF;
+    digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFF;
+    const auto value = static_cast<int64_t>((digits * 10000 + (digits >> 32)) & 0xFFFFFFFF);
+    unscaled = sign != 0 ? -value : value;
+    return true;
+}
+
+template <class Text>
+[[gnu::always_inline]] inline bool parse_integer(Text text, int64_t& value) {
     size_t scale = 0;
     return parse_number(text, value, scale) && scale == 0;
 }
 
 /// Only values that need no rounding, and that have at most 18 digits at this scale.
-inline bool parse_decimal(std::string_view text, size_t precision, size_t scale, int64_t& unscaled) {
+template <class Text>
+[[gnu::always_inline]] inline bool parse_decimal(Text text, size_t precision, size_t scale, int64_t& unscaled) {
     size_t written_scale = 0;
     if (!parse_number(text, unscaled, written_scale) || written_scale > scale || scale > kMaxDigits) return false;
     const size_t shift = scale - written_scale;
@@ -59,7 +100,8 @@ inline bool parse_decimal(std::string_view text, size_t precision, size_t scale,
 }
 
 /// Exact, because both operands of the division are.
-inline bool parse_double(std::string_view text, double& value) {
+template <class Text>
+[[gnu::always_inline]] inline bool parse_double(Text text, double& value) {
     constexpr int64_t kExact = int64_t{1} << 53;
     int64_t unscaled = 0;
     size_t scale = 0;
@@ -89,20 +131,23 @@ inline constexpr auto kMonthStarts = [] {
 }();
 
 /// `2026-01-31`, as days since 1970.
-inline bool parse_date(std::string_view text, int64_t& days) {
-    if (text.size() != 10 || text[4] != '-' || text[7] != '-') return false;
-    const unsigned century = two_digits(text, 0);
-    const unsigned year = two_digits(text, 2);
-    const unsigned month = two_digits(text, 5);
+[[gnu::always_inline]] inline bool parse_date(std::string_view text, int64_t& days) {
+    if (text.size() != 10) return false;
+    const uint64_t digits = word_at(text.data()) ^ word_at("0000-00-");
+    if (non_digits(digits) != 0 || (digits & 0xFF0000FF00000000) != 0) return false;
+    // Each byte becomes the number that it spells with the next.
+    const uint64_t pairs = digits * 10 + (digits >> 8);
+    const unsigned year = (pairs & 0xFF) * 100 + (pairs >> 16 & 0xFF);
+    const unsigned month = pairs >> 40 & 0xFF;
     const unsigned day = two_digits(text, 8);
-    if (const unsigned listed = century * 100 + year - kFirstListedYear; listed < kListedYears && year <= 99) {
+    if (const unsigned listed = year - kFirstListedYear; listed < kListedYears) [[likely]] {
         if (month - 1 >= 12) return false;
         const int32_t* start = &kMonthStarts[listed * 12 + month - 1];
         days = start[0] + int64_t{day} - 1;
         return day >= 1 && days < start[1];
     }
-    const functions::CivilDate date{century * 100 + year, static_cast<int>(month), static_cast<int>(day)};
-    if (century > 99 || year > 99 || !functions::is_valid_date(date)) return false;
+    const functions::CivilDate date{year, static_cast<int>(month), static_cast<int>(day)};
+    if (!functions::is_valid_date(date)) return false;
     days = functions::days_from_civil(date);
     return true;
 }

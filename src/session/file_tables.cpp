@@ -9,6 +9,7 @@
 #include "session/paths.h"
 #include "session/state.h"
 #include "session/store_settings.h"
+#include "session/write/rows_to_write.h"
 #include "sql/parser.h"
 
 namespace lochan::session {
@@ -124,7 +125,7 @@ files::Written write_files(Execution& execution, const resolved::PlanPtr& rows, 
     files::Written written;
     AccountedWrite account(execution);
     account.run(rows, [&](const resolved::PlanPtr& plan) {
-        written = files::write(execution.storage(), *execution.run(plan), write);
+        written = files::write(execution.storage(), *rows_to_write(execution, plan), write);
         return static_cast<int64_t>(written.rows);
     });
     account.record(write.folder, write.mode == files::WriteMode::Overwrite && write.static_partition.empty());

@@ -61,6 +61,44 @@ std::string order_sql(Execution& execution, engine::Query& query, const table::S
     return " ORDER BY " + query.call(std::make_shared<engine::Kernel>(kernel), arguments);
 }
 
+/// The rows of some files, which are sorted if there are keys. Otherwise the engine gets a few files at a time, as it
+/// holds a whole chunk's memory for each small one until its rows are taken.
+class FileRows : public engine::Source {
+public:
+    FileRows(Execution& execution, const table::Snapshot& snapshot, const table::Files& files, const Layout& layout)
+        : execution_(execution), snapshot_(snapshot), unread_(files), layout_(layout) {}
+
+    std::optional<engine::Chunk> next() override {
+        while (true) {
+            if (auto chunk = rows_ ? rows_->next() : std::nullopt) return chunk;
+            if (unread_.empty()) return std::nullopt;
+            start_query();
+        }
+    }
+
+private:
+    void start_query() {
+        constexpr size_t kFilesAtOnce = 256;
+        const auto files = layout_.keys.empty() ? unread_.first(std::min(kFilesAtOnce, unread_.size())) : unread_;
+        unread_ = unread_.subspan(files.size());
+        const table::ScanRequest request{.files = {files.begin(), files.end()},
+                                         .columns = snapshot_.all_columns(),
+                                         .with_lineage = layout_.files.with_lineage};
+        engine::Query query;
+        query.types = snapshot_.scan_types(request);
+        query.text = "SELECT * FROM " + snapshot_.scan_sql(query, request);
+        query.text += order_sql(execution_, query, snapshot_, request, layout_.keys);
+        rows_.reset();
+        rows_ = execution_.engine().run(std::move(query));
+    }
+
+    Execution& execution_;
+    const table::Snapshot& snapshot_;
+    std::span<const table::FilePtr> unread_;
+    const Layout& layout_;
+    std::unique_ptr<engine::Source> rows_;
+};
+
 }  // namespace
 
 table::Files rewrite_files(Execution& execution, table::Transaction& transaction, const table::SnapshotPtr& snapshot,
@@ -70,13 +108,8 @@ table::Files rewrite_files(Execution& execution, table::Transaction& transaction
     if (const int64_t rows = parse_int_option(row_limit, execution.setting(row_limit).value_or("0")); rows > 0) {
         layout.files.max_file_rows = rows;
     }
-    const table::ScanRequest request{
-        .files = files, .columns = snapshot->all_columns(), .with_lineage = layout.files.with_lineage};
-    engine::Query query;
-    query.types = snapshot->scan_types(request);
-    query.text = "SELECT * FROM " + snapshot->scan_sql(query, request);
-    query.text += order_sql(execution, query, *snapshot, request, layout.keys);
-    table::Files written = transaction.write(*execution.engine().run(std::move(query)), layout.files);
+    FileRows rows(execution, *snapshot, files, layout);
+    table::Files written = transaction.write(rows, layout.files);
 
     const auto expected = table::total_live_rows(files);
     ensure(!expected || expected == table::total_live_rows(written),

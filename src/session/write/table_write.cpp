@@ -11,6 +11,7 @@
 #include "session/file_tables.h"
 #include "session/results.h"
 #include "session/settings.h"
+#include "session/write/rows_to_write.h"
 
 namespace lochan::session {
 namespace {
@@ -49,7 +50,7 @@ table::Files write_rows(Execution& execution, table::Transaction& transaction, c
     try {
         table::Files written;
         account.run(rows, [&](const PlanPtr& plan) {
-            written = transaction.write(*execution.run(plan), write_options);
+            written = transaction.write(*rows_to_write(execution, plan), write_options);
             return static_cast<int64_t>(table::total_live_rows(written).value_or(0));
         });
         destination.record_identities(transaction);

@@ -28,6 +28,9 @@ TEST(Marks, EveryInstructionSetFindsWhatAPlainSearchFinds) {
             for (size_t from = 0; from <= size; ++from) {
                 const size_t found = std::min(text.find_first_of({kWanted.data(), kWanted.size()}, from), size);
                 ASSERT_EQ(marks.next(from), found) << hwy::TargetName(target) << ", " << size << " bytes";
+                Marks::Cursor cursor(marks, from);
+                ASSERT_EQ(cursor.take(), found);
+                if (found < size) ASSERT_EQ(cursor.take(), marks.next(found + 1));
             }
         }
     }

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "engine/any_order.h"
 #include "engine/query.h"
 #include "random_values.h"
 
@@ -37,6 +38,38 @@ TEST(Engine, AnyValueSurvivesAsLiteral) {
         const std::string sql = "SELECT " + literal_sql(value, type);
         ASSERT_TRUE(run({}, sql, {type}).at(0).at(0) == value) << sql;
     }
+}
+
+std::unique_ptr<Source> numbers_in_any_order(Engine& engine, const std::string& value) {
+    Query query;
+    query.text = fmt("SELECT {}, 'the same long text' FROM range(1000000) t(n)", value);
+    query.types = {TypeKind::Long, TypeKind::String};
+    return run_in_any_order(engine, std::move(query));
+}
+
+TEST(Engine, RowsInAnyOrderAllCome) {
+    Engine engine;
+    const auto rows = numbers_in_any_order(engine, "n");
+    int64_t sum = 0;
+    while (const auto chunk = rows->next()) {
+        ASSERT_EQ(chunk->column(1).string(chunk->rows() - 1), "the same long text");
+        for (size_t row = 0; row < chunk->rows(); ++row) sum += chunk->column(0).integer(row);
+    }
+    EXPECT_EQ(sum, 499'999'500'000);
+}
+
+TEST(Engine, RowsInAnyOrderMayFailBeLeftOrBeCancelled) {
+    Engine engine;
+    const auto read_all = [](Source& rows) {
+        while (rows.next()) continue;
+    };
+    EXPECT_EQ(error_class_of([&] { read_all(*numbers_in_any_order(engine, "n * 10000000000000")); }),
+              "ARITHMETIC_OVERFLOW");
+    EXPECT_TRUE(numbers_in_any_order(engine, "n")->next());
+    const auto rows = numbers_in_any_order(engine, "n");
+    ASSERT_TRUE(rows->next());
+    engine.cancel();
+    EXPECT_EQ(error_class_of([&] { read_all(*rows); }), "OPERATION_CANCELED");
 }
 
 TEST(Engine, AnyRowsSurviveSourceKernelAndTable) {
