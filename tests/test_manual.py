@@ -44,7 +44,7 @@ def runnable(page):
     return [(kind, text) for kind, text in found if kind in RUNNABLE and not text.startswith(tuple(TESTED_ELSEWHERE))]
 
 
-@pytest.mark.parametrize("page", filter(runnable, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(runnable, PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, lake, tmp_path):
     shell(GIVEN.get(page.name, ""), lake, tmp_path)
     for language, text in runnable(page):

@@ -126,7 +126,8 @@ ExprPtr SelectAnalysis::resolve_qualify() {
 
 PlanPtr SelectAnalysis::analyze(const plan::Sort* sort) {
     form_groups();
-    const bool generates = std::ranges::any_of(list_.items(), [](const Item& item) { return item.generator.has_value(); });
+    const bool generates =
+        std::ranges::any_of(list_.items(), [](const Item& item) { return item.generator.has_value(); });
     if (groups_ && generates && list_.any_item(is_window_function)) {
         refuse("a generator beside a window function in a select list that aggregates (use a subquery)");
     }

@@ -71,18 +71,27 @@ std::pair<size_t, size_t> usual_width(Records records) {
     return usual;
 }
 
-/// The one that divides the most records alike. A comma loses ties, since it also occurs in numbers and in prose.
+/// A delimiter that cuts through a quoted text leaves two such fields.
+ptrdiff_t fields_with_lone_quote(Records records) {
+    const auto has_one = [](const std::string& field) { return std::ranges::count(field, '"') % 2 != 0; };
+    ptrdiff_t count = 0;
+    for (const csv::OwnedRecord& record : records) count += std::ranges::count_if(record.fields, has_one);
+    return count;
+}
+
+/// The one that divides the most records alike, and then cuts the fewest quoted texts. A comma loses ties, since it
+/// also occurs in numbers and in prose.
 std::string find_delimiter(std::string_view text) {
     std::string best = ",";
-    size_t best_count = 0;
+    std::pair<size_t, ptrdiff_t> best_score;
     for (const char* delimiter : {"\t", ";", "|", ","}) {
         std::vector<csv::OwnedRecord> records = sample(text, {.delimiter = delimiter, .trim_leading = true});
         const size_t undivided =
             std::erase_if(records, [](const csv::OwnedRecord& record) { return record.fields.size() == 1; });
         // Apart from titles, that is a file of one column, in which this character occurs now and then.
         if (undivided > 3 * records.size()) continue;
-        const size_t count = usual_width(records).second;
-        if (count > best_count) std::tie(best, best_count) = std::pair(delimiter, count);
+        const std::pair score(usual_width(records).second, -fields_with_lone_quote(records));
+        if (score > best_score) std::tie(best, best_score) = std::pair(delimiter, score);
     }
     return best;
 }

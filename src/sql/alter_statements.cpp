@@ -165,13 +165,12 @@ Changes table_changes(Cursor& in) {
 StatementPtr alter_table(Cursor& in, bool is_view, uint32_t begin) {
     Name name = in.name();
     if (!is_view && in.accept("RECOVER PARTITIONS")) return finish(in, RepairTable{std::move(name)}, begin);
-    if (is_view && (in.accept("AS") || at_query(in))) {
+    if (is_view && !in.at("WITH SCHEMA") && (in.accept("AS") || at_query(in))) {
         const uint32_t query_begin = in.offset();
         CreateView view{.name = std::move(name), .mode = CreateMode::Replace, .query = query(in)};
         view.text = in.text_from(query_begin);
         return finish(in, std::move(view), begin);
     }
-    if (is_view && in.at("WITH SCHEMA")) refuse("ALTER VIEW ... WITH SCHEMA (use CREATE OR REPLACE VIEW)", in.peek().span);
     if (is_view && !in.at_any({"RENAME TO", "SET", "UNSET", "WITH"})) in.expected("AS, RENAME TO, SET or UNSET");
     return finish(in, AlterTable{std::move(name), table_changes(in), is_view}, begin);
 }

@@ -117,3 +117,9 @@ def test_fails_on_a_cut_gzip_file(ingest):
 
 def test_one_column_with_a_stray_semicolon(ingest):
     assert ingest.load(ingest.write("note\na\nb; c\nd\ne\n")) == (4, 0)
+
+
+@pytest.mark.parametrize("inner", "\t;|")
+def test_a_character_in_quotes_on_every_line_is_not_the_delimiter(ingest, inner):
+    ingest.load(ingest.write(f'id,"a{inner}b"\n1,"c{inner}d"\n2,"e{inner}f"\n'))
+    assert ingest.table()[1] == [["1", f"c{inner}d"], ["2", f"e{inner}f"]]

@@ -54,10 +54,12 @@ class Spark:
             return list(pool.map(self.answer_or_failure, queries))
 
     def answer_or_failure(self, query):
+        from generated.spark_answers import failure
+
         try:
             return self.answer(query)
         except Exception as error:
-            return {"error": {"class": None, "message": str(error)[:1000]}}
+            return failure(error)
 
 
 class DeltaRs:

@@ -32,13 +32,11 @@ def test_sparks_csv_files(shared, tmp_path, lake, spark_peer):
     assert OWN.keys() <= {file.name for file in files}
     reads = [f"path '{file}', {options}" for file in files for options in COMMON]
     reads += [f"path '{file}', {HEADER}, {OWN[file.name]}" for file in files if file.name in OWN]
-    statements = [
-        statement
-        for number, options in enumerate(reads)
-        for statement in (f"CREATE TEMP VIEW v{number} USING csv OPTIONS ({options})", f"SELECT * FROM v{number}")
-    ]
-    ours = lake.answers(";\n".join(statements))[1::2]
-    sparks = spark_peer("generated_answers", [], statements, list(range(len(statements))))[1::2]
+    views = [f"CREATE TEMP VIEW v{number} USING csv OPTIONS ({options})" for number, options in enumerate(reads)]
+    queries = [f"SELECT * FROM v{number}" for number in range(len(reads))]
+    ours = lake.answers(";\n".join(views + queries))[len(views) :]
+    spark_peer("answers", *views)
+    sparks = spark_peer("answers", *queries)
 
     differences = []
     for options, our, spark in zip(reads, ours, sparks, strict=True):

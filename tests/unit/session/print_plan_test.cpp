@@ -126,7 +126,7 @@ INSTANTIATE_TEST_SUITE_P(Files, PrintedCorpus, ::testing::ValuesIn(corpus()),
                          [](const auto& file) { return std::filesystem::path(file.param).stem().string(); });
 
 TEST_F(PrintedPlan, KeepsUsersTextInQuotes) {
-    const std::string query = R"(SELECT concat(`a$0'`, '\' ${x} $0 $T \\') FROM VALUES ('it\'s') AS t(`a$0'`))";
+    const std::string query = R"(SELECT concat(`a$0'`, '\' $\173x} $0 $T \\') FROM VALUES ('it\'s') AS t(`a$0'`))";
     EXPECT_EQ(answer(printed(query), false), answer(query, false));
     EXPECT_EQ(printed(query).find("${"), std::string::npos);
 }

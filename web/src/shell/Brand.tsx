@@ -1,5 +1,5 @@
 import { Moon, Sun } from "lucide-react";
-import { useState } from "react";
+import { useState, useSyncExternalStore } from "react";
 import { IconButton } from "../components/controls";
 import "./base.css";
 
@@ -13,15 +13,21 @@ export function restoreTheme() {
   if (chosen !== null) document.documentElement.dataset.theme = chosen;
 }
 
+const systemDark = matchMedia("(prefers-color-scheme: dark)");
+
+function watchSystem(onChange: () => void) {
+  systemDark.addEventListener("change", onChange);
+  return () => systemDark.removeEventListener("change", onChange);
+}
+
 export function ThemeButton() {
-  const [isDark, setDark] = useState(() => {
-    const chosen = document.documentElement.dataset.theme;
-    return chosen === undefined ? matchMedia("(prefers-color-scheme: dark)").matches : chosen === "dark";
-  });
+  const [chosen, setChosen] = useState(document.documentElement.dataset.theme);
+  const isSystemDark = useSyncExternalStore(watchSystem, () => systemDark.matches);
+  const isDark = chosen === undefined ? isSystemDark : chosen === "dark";
   const other = isDark ? "light" : "dark";
   function toggle() {
     document.documentElement.dataset.theme = other;
-    setDark(!isDark);
+    setChosen(other);
     localStorage.setItem("theme", other);
   }
   return <IconButton icon={isDark ? Sun : Moon} label={`Switch to the ${other} theme`} onClick={toggle} />;
