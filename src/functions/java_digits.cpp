@@ -36,6 +36,14 @@ FloatDigits whole_number_digits(int64_t whole, int spare_bits) {
     return without_trailing_zeros({static_cast<int64_t>(drop_digits(whole, dropped)), -dropped});
 }
 
+/// Java places the first digit by the tangent at 1.5, which may be one place too high. It then keeps that place if the
+/// power of ten there can stand for the number.
+double estimated_log10(long double size) {
+    int exponent = 0;
+    const auto fraction = static_cast<double>(2 * std::frexp(size, &exponent));
+    return std::log10(1.5) + (fraction - 1.5) / (1.5 * std::log(10.0)) + (exponent - 1) * std::log10(2.0);
+}
+
 /// Takes two digits or more, until they, or the next number of as many digits, lie strictly within `margin` of `size`.
 FloatDigits digits_within(long double size, long double margin) {
     constexpr int kWorkingDigits = 36;
@@ -49,7 +57,8 @@ FloatDigits digits_within(long double size, long double margin) {
     const Int128 exact = scaled(size);
     const Int128 lowest = scaled(size - margin);
     const Int128 highest = scaled(size + margin);
-    for (int dropped = count_digits(exact) - 2;; --dropped) {
+    const bool counts_from_above = estimated_log10(size) >= std::floor(std::log10(size)) + 1;
+    for (int dropped = count_digits(counts_from_above ? highest : exact) - 2;; --dropped) {
         const Int128 below = exact - exact % kPowersOfTen[dropped];
         const bool may_fall = below > lowest;
         const bool may_rise = below + kPowersOfTen[dropped] < highest;

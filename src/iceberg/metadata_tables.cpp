@@ -241,8 +241,6 @@ const std::map<std::string, MakeTable, LessIgnoreCase>& metadata_tables() {
 
 }  // namespace
 
-bool is_metadata_table(std::string_view name) { return metadata_tables().contains(name); }
-
 std::optional<Rows> read_metadata_table(Site& site, const Snapshot& snapshot, std::string_view name) {
     const auto found = metadata_tables().find(name);
     if (found == metadata_tables().end()) return std::nullopt;

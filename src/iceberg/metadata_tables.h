@@ -4,10 +4,8 @@
 
 namespace lochan::iceberg {
 
-/// Whether it is `snapshots`, `files` or another of the tables about a table, in any case.
-bool is_metadata_table(std::string_view name);
-
-/// With Spark's columns. Those about files show the ones of `snapshot`.
+/// `snapshots`, `files` or another of the tables about a table, named in any case, with Spark's columns. Those about
+/// files show the ones of `snapshot`.
 std::optional<table::Rows> read_metadata_table(Site& site, const Snapshot& snapshot, std::string_view name);
 
 }  // namespace lochan::iceberg

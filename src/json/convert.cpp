@@ -89,12 +89,9 @@ std::optional<Value> Converter::convert(const Node& node, const Type& type) {
 std::optional<Value> Converter::to_scalar(const Node& node, const Type& type) const {
     const bool is_string = node.is(Kind::String);
     switch (type.kind()) {
-        case TypeKind::String: {
+        case TypeKind::String:
             if (is_string || options_.keeps_source_text) return node.text;
-            std::string text;
-            append_node(text, node);
-            return text;
-        }
+            return copied_text(node);
         case TypeKind::Boolean:
             if (node.is(Kind::True) || node.is(Kind::False)) return Value(node.is(Kind::True));
             return std::nullopt;

@@ -11,7 +11,12 @@ namespace {
 
 using Step = Path::Step;
 using Steps = std::span<const Step>;
-using Values = std::vector<std::string>;
+
+struct Values {
+    std::vector<std::string> texts;
+    /// Under the outermost wildcard Spark writes to a buffer of its own, which escapes less.
+    bool is_buffered = false;
+};
 
 /// How a match is written: a string without quotes, as JSON, or as JSON with arrays spliced into their parent.
 enum class Style : uint8_t { Bare, Quoted, Flattened };
@@ -29,13 +34,13 @@ size_t collect_elements(const Node& array, Steps steps, Style style, Values& out
 bool collect_wildcard(const Node& array, Steps rest, Style style, Values& out) {
     const bool is_double = starts_with_wildcard(rest);
     const Style inner = is_double || style == Style::Flattened ? Style::Flattened : Style::Quoted;
-    Values values;
+    Values values{.is_buffered = out.is_buffered || (!is_double && style != Style::Quoted)};
     const size_t matches = collect_elements(array, rest.subspan(is_double ? 1 : 0), inner, values);
     // The outermost wildcard gives a single match without brackets.
     if (is_double || style == Style::Quoted || matches > 1) {
-        out.push_back('[' + join(values, ",") + ']');
+        out.texts.push_back('[' + join(values.texts, ",") + ']');
     } else if (matches == 1) {
-        out.push_back(join(values, ","));
+        out.texts.push_back(join(values.texts, ","));
     }
     return matches != 0;
 }
@@ -43,8 +48,14 @@ bool collect_wildcard(const Node& array, Steps rest, Style style, Values& out) {
 bool collect(const Node& node, Steps steps, Style style, Values& out) {
     if (steps.empty()) {
         if (node.is(Kind::Array) && style == Style::Flattened) return collect_elements(node, steps, style, out) != 0;
-        std::string& text = out.emplace_back();
-        node.is(Kind::String) && style == Style::Bare ? void(text = node.text) : append_node(text, node);
+        std::string& text = out.texts.emplace_back();
+        if (node.is(Kind::String) && style == Style::Bare) {
+            text = node.text;
+        } else if (out.is_buffered) {
+            append_node(text, node);
+        } else {
+            text = copied_text(node);
+        }
         return true;
     }
     const Step& step = steps[0];
@@ -103,7 +114,7 @@ std::optional<Path> Path::parse(std::string_view text) {
 std::optional<std::string> Path::extract(const Node& root) const {
     Values values;
     if (!collect(root, steps_, Style::Bare, values)) return std::nullopt;
-    return std::move(values.back());
+    return std::move(values.texts.back());
 }
 
 }  // namespace lochan::json

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "functions/to_text.h"
+#include "functions/utf8.h"
 #include "functions/variant.h"
 #include "json/convert.h"
 
@@ -89,6 +90,23 @@ void append_node(std::string& out, const Node& node, Fractions fractions) {
             return;
         default: out += node.text;
     }
+}
+
+std::string copied_text(const Node& node) {
+    std::string text;
+    append_node(text, node);
+    const auto is_wide = [](char lead) { return functions::utf8::width(lead) == 4; };
+    if (std::ranges::none_of(text, is_wide)) return text;
+    std::string escaped;
+    for (size_t at = 0; at < text.size();) {
+        if (!is_wide(text[at])) {
+            escaped += text[at++];
+            continue;
+        }
+        const uint32_t offset = functions::utf8::next(text, at) - 0x10000;
+        escaped += fmt("\\u{:04X}\\u{:04X}", 0xD800 + (offset >> 10), 0xDC00 + (offset & 0x3FF));
+    }
+    return escaped;
 }
 
 Writer::Writer(Schema schema, const Options& options, const records::Settings& settings)

@@ -15,6 +15,8 @@ void append_string(std::string& out, std::string_view text);
 enum class Fractions : uint8_t { AsDoubles, AsWritten };
 /// As standard JSON without white space.
 void append_node(std::string& out, const Node& node, Fractions fractions = Fractions::AsDoubles);
+/// The same as Spark copies it into a string: a character past U+FFFF becomes the escapes of its two UTF-16 units.
+std::string copied_text(const Node& node);
 
 /// Writes JSON under Spark's options: rows of `schema` as one object a line, or single values.
 class Writer final : public records::Printer {

@@ -45,7 +45,7 @@ template <class Number>
 Number little_endian_number(std::string_view bytes) {
     Number number = 0;
     ensure(bytes.size() == sizeof number, "a bound has the size of its type");
-    std::memcpy(&number, bytes.data(), sizeof number);
+    bytes.copy(reinterpret_cast<char*>(&number), sizeof number);
     return number;
 }
 

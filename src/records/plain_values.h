@@ -133,7 +133,7 @@ inline constexpr auto kMonthStarts = [] {
 /// `2026-01-31`, as days since 1970.
 [[gnu::always_inline]] inline bool parse_date(std::string_view text, int64_t& days) {
     if (text.size() != 10) return false;
-    const uint64_t digits = word_at(text.data()) ^ word_at("0000-00-");
+    const uint64_t digits = word_at(&text.front()) ^ word_at("0000-00-");
     if (non_digits(digits) != 0 || (digits & 0xFF0000FF00000000) != 0) return false;
     // Each byte becomes the number that it spells with the next.
     const uint64_t pairs = digits * 10 + (digits >> 8);

@@ -2,6 +2,7 @@ find_package(GTest CONFIG REQUIRED)
 
 # Tests are programs and not optimised, so they need a precompiled header of their own.
 add_executable(lochan_tests_precompiled EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/precompiled.cpp)
+set_target_properties(lochan_tests_precompiled PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_compile_options(lochan_tests_precompiled PRIVATE -O0)
 target_link_libraries(lochan_tests_precompiled PRIVATE GTest::gtest_main)
 target_precompile_headers(lochan_tests_precompiled PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h <gtest/gtest.h>)

@@ -137,9 +137,7 @@ Value member_text(const Node& object, std::string_view name) {
     }
     if (found == nullptr) return {};
     if (found->is(Kind::String)) return found->text;
-    std::string text;
-    json::append_node(text, *found);
-    return text;
+    return json::copied_text(*found);
 }
 
 ExprPtr bind_json_tuple(Call& call) {

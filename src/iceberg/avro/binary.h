@@ -14,7 +14,7 @@ namespace lochan::iceberg::avro {
 template <class Number>
 Number load(std::string_view bytes) {
     Number number{};
-    std::memcpy(&number, bytes.data(), std::min(bytes.size(), sizeof number));
+    bytes.copy(reinterpret_cast<char*>(&number), sizeof number);
     return number;
 }
 

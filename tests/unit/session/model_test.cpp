@@ -167,7 +167,7 @@ private:
     }
 
     Condition new_condition(const std::string& prefix = "") {
-        const Condition a = new_comparison(prefix);
+        Condition a = new_comparison(prefix);
         const size_t kind = pick(4);
         if (kind == 0) return a;
         if (kind == 1) {
