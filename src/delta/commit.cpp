@@ -135,9 +135,16 @@ bool publish(storage::Storage& storage, const std::string& path, const std::stri
     return storage.read_all(path) == text;
 }
 
+/// A checkpoint lists every file. Once there are many, it costs more than reading 90 more commits from a local disk.
+int64_t default_checkpoint_interval(const Site& site, const Snapshot& snapshot) {
+    constexpr size_t kManyFiles = 500;
+    return snapshot.state().files.size() < kManyFiles || storage::is_on_s3(site.location) ? 10 : 100;
+}
+
 /// The commit stands whatever happens here, and the next checkpoint makes up for one that fails.
 void checkpoint_if_due(const Site& site, const Snapshot& snapshot) try {
-    const int64_t interval = lookup_int(snapshot.metadata().properties, property::kCheckpointInterval, 10);
+    const int64_t interval = lookup_int(snapshot.metadata().properties, property::kCheckpointInterval,
+                                        default_checkpoint_interval(site, snapshot));
     if (snapshot.version() == 0 || interval <= 0) return;
     const int64_t since_checkpoint = snapshot.version() % interval;
     if (since_checkpoint == 0) {

@@ -44,11 +44,7 @@ SnapshotPtr Log::find_latest() {
     latest_ = nullptr;
     if (const auto tail = probe_log_tail(*site_)) {
         try {
-            SnapshotPtr found = load_latest(*tail);
-            // With checkpoints further apart, a gap in the log can be wider than the probe looks.
-            if (lookup_int(found->metadata().properties, property::kCheckpointInterval, 0) <= kGapSearch ||
-                list_log(*site_).latest_version() == found->version())
-                return found;
+            return load_latest(*tail);
         } catch (const Error&) {
             // The whole log may hold an earlier checkpoint to start from.
             return load_latest(list_whole_log(*site_));

@@ -71,17 +71,13 @@ void require_whole_tail(const Site& site, const LogListing& listing) {
 }
 
 std::optional<LogListing> probe_log_tail(const Site& site) {
-    // Past this many commits a listing pays, since it finds log compaction files and newer checkpoints.
+    // Past this many commits the whole listing pays, since it finds log compaction files and newer checkpoints.
     constexpr int64_t kLongestTail = 100;
     const auto hinted = hinted_checkpoint(site);
     if (!hinted) return std::nullopt;
     const int64_t first = *hinted;
-    // On S3 a listing can start in the middle, and costs what a look at one file does.
-    const bool lists = storage::is_on_s3(site.location);
-    std::vector<storage::Entry> listed;
-    if (lists) listed = site.storage().list_after(site.log_folder(), fmt("{:020}", first));
+    const std::vector<storage::Entry> listed = site.storage().list_after(site.log_folder(), fmt("{:020}", first));
     const auto stat = [&](const std::string& path) -> std::optional<storage::Entry> {
-        if (!lists) return site.storage().stat(path);
         const auto found = std::ranges::find(listed, path, &storage::Entry::path);
         return found == listed.end() ? std::nullopt : std::optional(*found);
     };
@@ -96,10 +92,12 @@ std::optional<LogListing> probe_log_tail(const Site& site) {
     }
     if (tail.commits.empty()) return std::nullopt;
     // A missing commit must not pass for the end of the log.
-    for (int64_t version = next + 1; version <= next + kGapSearch; ++version) {
-        if (stat(commit_path(site, version))) return std::nullopt;
-    }
-    if (stat(log_file_path(site, next, "crc"))) return std::nullopt;
+    const std::string first_later = log_file_path(site, next, "");
+    const std::string after_versions = site.log_folder() + "/:";
+    const auto is_later = [&](const storage::Entry& file) {
+        return file.path >= first_later && file.path < after_versions;
+    };
+    if (std::ranges::any_of(listed, is_later)) return std::nullopt;
     if (stat(log_file_path(site, next - 1, "crc"))) tail.checksums.insert(next - 1);
     return tail;
 }

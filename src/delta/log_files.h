@@ -35,10 +35,7 @@ std::optional<int64_t> hinted_checkpoint(const Site& site);
 /// Fails if the hint or a checksum file tells of a version after the listing's last.
 void require_whole_tail(const Site& site, const LogListing& listing);
 
-/// How many versions past the last commit `probe_log_tail` looks for more.
-inline constexpr int64_t kGapSearch = 10;
-
-/// The log from the checkpoint that `_last_checkpoint` names, found without listing what may be a large folder. Nothing
+/// The log from the checkpoint that `_last_checkpoint` names, found without a look at the older files. Nothing
 /// if that hint is missing or anything looks amiss. It leaves out `files` and log compaction.
 std::optional<LogListing> probe_log_tail(const Site& site);
 

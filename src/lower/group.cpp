@@ -33,6 +33,23 @@ ExprPtr not_from_bounds(const ExprPtr& expr) {
     });
 }
 
+/// Spark computes constants when it plans, so a bad one fails the query even if there are no rows.
+void report_bad_constants(const Expr& aggregate, engine::Engine& engine) {
+    Exprs inputs = aggregate.children;
+    if (const auto* call = aggregate.as<resolved::Aggregate>(); call != nullptr && call->filter)
+        inputs.push_back(call->filter);
+    const auto is_lambda = [](const Expr& part) { return part.as<resolved::Lambda>() != nullptr; };
+    for (const ExprPtr& input : inputs) {
+        if (!resolved::is_constant(input) || resolved::any_of(input, is_lambda)) continue;
+        try {
+            evaluate(input, engine);
+        } catch (const Error& error) {
+            // Others, such as that of `raise_error`, wait for a row.
+            if (error.sql_state().starts_with("22")) throw;
+        }
+    }
+}
+
 }  // namespace
 
 Select Lowering::lower(const resolved::Group& node, const Plan& plan, const Demand& demand) {
@@ -41,6 +58,7 @@ Select Lowering::lower(const resolved::Group& node, const Plan& plan, const Dema
     resolved::Definitions aggregates;
     for (const resolved::Definition& aggregate : node.aggregates) {
         if (!demand.columns.contains(aggregate.id)) continue;
+        report_bad_constants(*aggregate.value, engine_);
         aggregates.push_back(aggregate);
         values.push_back(aggregate.value);
     }

@@ -141,7 +141,9 @@ public:
                      status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1'000'000, S_ISDIR(status.st_mode)};
     }
 
-    std::vector<Entry> list(const std::string& folder) override {
+    std::vector<Entry> list(const std::string& folder) override { return list_after(folder, ""); }
+
+    std::vector<Entry> list_after(const std::string& folder, const std::string& after) override {
         const std::unique_ptr<DIR, int (*)(DIR*)> directory(::opendir(folder.c_str()), ::closedir);
         if (!directory) {
             if (is_missing()) return {};
@@ -150,9 +152,9 @@ public:
         const std::string prefix = folder.ends_with('/') ? folder : folder + '/';
         std::vector<Entry> entries;
         while (const dirent* child = ::readdir(directory.get())) {
-            const std::string name = child->d_name;
-            if (name == "." || name == "..") continue;
-            if (auto entry = stat(prefix + name)) entries.push_back(std::move(*entry));
+            const std::string_view name = child->d_name;
+            if (name <= after || name == "." || name == "..") continue;
+            if (auto entry = stat(prefix + child->d_name)) entries.push_back(std::move(*entry));
         }
         std::ranges::sort(entries, {}, &Entry::path);
         return entries;

@@ -19,6 +19,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lochan"
 GLIBC = re.compile(r"(ld-linux.*|lib(c|m|dl|rt|pthread|resolv|util|nss_\w+))\.so.*")
+# AWS's library opens this one if the system has it, and does without it otherwise.
+OPTIONAL = "libnuma.so.1"
 
 SESSION = """
 import sys, lochan
@@ -148,7 +150,7 @@ def check_contents(here):
     loaded = here.loaded_libraries()
     assert {"libduckdb.so", "liblochan-s3.so", "libcurl.so.4", "liblochan.so"} <= {path.name for path in loaded}
     foreign = [path for path in loaded if not path.is_relative_to(here.prefix) and not GLIBC.fullmatch(path.name)]
-    assert not foreign, foreign
+    assert {path.name for path in foreign} <= {OPTIONAL}, foreign
     (licences,) = here.prefix.glob("lib/python*/site-packages/lochan-*.dist-info/licenses")
     index = (licences / "INDEX.txt").read_text().split()
     bundled = [path.name for path in (here.prefix / "lib/lochan").iterdir() if not path.name.startswith("liblochan")]

@@ -110,6 +110,18 @@ TEST_F(DeltaTest, LongGapsBetweenCheckpointsAreCompacted) {
     EXPECT_EQ(Client(location).ids(), (Ids{20, 21}));
 }
 
+TEST_F(DeltaTest, ATableOfManyFilesHasFewerCheckpoints) {
+    client.create();
+    for (int64_t version = 1; version <= 100; ++version) {
+        const auto transaction = client.begin();
+        for (int file = 0; file < (version == 11 ? 500 : 1); ++file) Client::stage_ids(*transaction, {version});
+        transaction->commit({"WRITE"});
+        const bool has_checkpoint =
+            disk->stat(fmt("{}/_delta_log/{:020}.checkpoint.parquet", location, version)).has_value();
+        ASSERT_EQ(has_checkpoint, version == 10 || version == 100) << version;
+    }
+}
+
 TEST_F(DeltaTest, TimeTravelFindsTheLastCommitAtATime) {
     client.create();
     client.append({1});
