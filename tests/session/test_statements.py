@@ -226,3 +226,11 @@ def test_compacting_many_small_files_keeps_every_value(lake, table_format):
         FROM range(3000)"""
     lake.rows(f"SET spark.sql.files.maxRecordsPerFile = 70; CREATE TABLE t USING {table_format} AS {rows}")
     assert lake.rows("OPTIMIZE t; SELECT * FROM t ORDER BY id") == lake.rows(rows)
+
+
+@pytest.mark.parametrize("table_format", ["delta", "iceberg"])
+def test_optimize_of_many_files_keeps_every_row(lake, table_format):
+    lake.rows(f"SET spark.sql.files.maxRecordsPerFile = 2; CREATE TABLE t USING {table_format} AS FROM range(1500)")
+    files = "SELECT count(DISTINCT input_file_name()), count(DISTINCT id), count(*) FROM t"
+    assert lake.rows(files) == [["750", "1500", "1500"]]
+    assert lake.rows(f"OPTIMIZE t; {files}") == [["1", "1500", "1500"]]

@@ -1,6 +1,7 @@
 #include "session/upkeep/rewrite.h"
 
 #include <algorithm>
+#include <future>
 
 namespace lochan::session {
 namespace {
@@ -71,16 +72,23 @@ public:
     std::optional<engine::Chunk> next() override {
         while (true) {
             if (auto chunk = rows_ ? rows_->next() : std::nullopt) return chunk;
-            if (unread_.empty()) return std::nullopt;
-            start_query();
+            if (!following_.valid() && unread_.empty()) return std::nullopt;
+            rows_ = following_.valid() ? following_.get() : start_query(take_files());
+            if (unread_.empty()) continue;
+            // Planning a query uses one core, so it goes on beside the one before.
+            following_ = std::async(std::launch::async, [this, files = take_files()] { return start_query(files); });
         }
     }
 
 private:
-    void start_query() {
+    std::span<const table::FilePtr> take_files() {
         constexpr size_t kFilesAtOnce = 256;
         const auto files = layout_.keys.empty() ? unread_.first(std::min(kFilesAtOnce, unread_.size())) : unread_;
         unread_ = unread_.subspan(files.size());
+        return files;
+    }
+
+    std::unique_ptr<engine::Source> start_query(std::span<const table::FilePtr> files) const {
         const table::ScanRequest request{.files = {files.begin(), files.end()},
                                          .columns = snapshot_.all_columns(),
                                          .with_lineage = layout_.files.with_lineage};
@@ -88,8 +96,7 @@ private:
         query.types = snapshot_.scan_types(request);
         query.text = "SELECT * FROM " + snapshot_.scan_sql(query, request);
         query.text += order_sql(execution_, query, snapshot_, request, layout_.keys);
-        rows_.reset();
-        rows_ = execution_.engine().run(std::move(query));
+        return execution_.engine().run(std::move(query));
     }
 
     Execution& execution_;
@@ -97,6 +104,7 @@ private:
     std::span<const table::FilePtr> unread_;
     const Layout& layout_;
     std::unique_ptr<engine::Source> rows_;
+    std::future<std::unique_ptr<engine::Source>> following_;
 };
 
 }  // namespace
