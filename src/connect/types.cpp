@@ -259,7 +259,8 @@ Schema parse_json_or_ddl_schema(std::string_view text) {
 Properties read_metadata(std::string_view json) {
     Properties metadata;
     if (json.empty()) return metadata;
-    const auto object = nlohmann::json::parse(json);
+    const auto object = nlohmann::json::parse(json, nullptr, false);
+    if (!object.is_object()) fail("CONNECT_INVALID_PLAN", "A column's metadata must be a JSON object.");
     for (const auto& [key, value] : object.items()) metadata[key] = value.dump();
     return metadata;
 }
