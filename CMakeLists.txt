@@ -35,3 +35,7 @@ endforeach()
 include(cmake/install.cmake)
 add_subdirectory(tests/unit)
 add_subdirectory(tests/fuzz)
+
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "sanitize=thread")
+    target_sources(lochan-server PRIVATE tests/thread_sanitizer.cpp)
+endif()

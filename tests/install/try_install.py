@@ -160,7 +160,7 @@ def check_contents(here):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("source", help="a wheel's path, or an address such as git+file:///path/to/checkout")
+    parser.add_argument("source", help="a wheel's path, or an address such as git+file://localhost/path/to/checkout")
     parser.add_argument("--move-cache", action="store_true", help="rename the build cache while Lochan runs")
     arguments = parser.parse_args()
     source = arguments.source if "://" in arguments.source else Path(arguments.source).absolute().as_uri()
