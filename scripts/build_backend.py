@@ -6,11 +6,12 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+# These would mislead the Python and the pip that the build installs for itself.
+SET_BY_PIP = ("PYTHONPATH", "PEP517_", "_PYPROJECT_HOOKS_", "PIP_BUILD_TRACKER")
 
 
 def make(target: str, destination: str) -> str:
-    # pip hides every other package through PYTHONPATH, also from the Python that the build installs for itself.
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(SET_BY_PIP)}
     with tempfile.TemporaryDirectory(dir=destination) as folder:
         subprocess.run(["make", target], cwd=ROOT, env={**environment, "DIST": os.path.abspath(folder)}, check=True)
         (made,) = Path(folder).iterdir()
