@@ -84,7 +84,7 @@ soak: all
 spill: all
 	PYTHONPATH=tests $(LOCHAN_PYTHON) -m reliability.spill $(LIMIT_MB)
 
-lint: all
+lint: unit-tests
 	@$(TOOLS)/clang-format --dry-run --Werror $(CPP_FILES)
 	$(LOCHAN_PYTHON) -m ruff format --check --quiet
 	$(LOCHAN_PYTHON) -m ruff check --quiet
