@@ -117,7 +117,7 @@ def test_a_new_user(page, lake, tmp_path):
     expect(cell(dialog, "1006")).to_be_visible()
     page.keyboard.press("Escape")
     page.get_by_role("button", name="bronze.rides Updated").click()
-    page.get_by_role("button", name="Show rows").click()
+    page.get_by_role("button", name="could not be parsed").click()
     expect(cell(dialog, "1015,2026-03-05,Old Mill,twelve,$3.10")).to_be_visible()
 
 
